@@ -1,0 +1,72 @@
+"""The values that a run carries, and who may see them."""
+
+import re
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Any
+
+from swarm_runtime.errors import InvalidInputError
+from swarm_runtime.redaction import Redactor
+
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+
+class Secrets(dict[str, str]):
+    """A dict that prints its keys alone."""
+
+    def __repr__(self) -> str:
+        return f"Secrets({list(self)})"
+
+
+class Context:
+    """Three dicts that tools and hooks read and write.
+
+    `public` values reach prompts, delegates and events; `internal` ones prompts and delegates;
+    `secrets` only the tools and hooks of the agent in control.
+    """
+
+    __slots__ = ("internal", "public", "secrets")
+
+    def __init__(
+        self,
+        public: Mapping[str, Any] | None = None,
+        *,
+        internal: Mapping[str, Any] | None = None,
+        secrets: Mapping[str, str] | None = None,
+    ) -> None:
+        self.public = dict(public or ())
+        self.internal = dict(internal or ())
+        self.secrets = Secrets(secrets or ())
+        for key, value in self.secrets.items():
+            if not isinstance(value, str):
+                raise InvalidInputError(f"the secret {key!r} must be a str, not {type(value).__name__}")
+        for key in (*self.internal, *self.secrets):
+            if key in self.public or (key in self.internal and key in self.secrets):
+                raise InvalidInputError(f"the context key {key!r} has two visibilities: keep one")
+
+    def copy(self, *, secrets: bool = True) -> "Context":
+        """Copy deeply, so that no write to the copy reaches the original."""
+        copied = Context()
+        try:
+            copied.public = deepcopy(self.public) if self.public else {}
+            copied.internal = deepcopy(self.internal) if self.internal else {}
+        except TypeError as error:
+            raise InvalidInputError(f"context values must be data that can be copied: {error}") from None
+        if secrets:
+            copied.secrets.update(self.secrets)
+        return copied
+
+    def fill(self, template: str) -> str:
+        """Replace each known `{key}`, in one pass."""
+        if "{" not in template:
+            return template
+        values = self.public | self.internal
+        return _PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), template)
+
+    def __repr__(self) -> str:
+        public, internal = Redactor(self.secrets).value([self.public, self.internal])
+        return f"Context({public!r}, internal={internal!r}, secrets={self.secrets!r})"
+
+
+def keys_named_in(template: str) -> list[str]:
+    return _PLACEHOLDER.findall(template)

@@ -1,0 +1,107 @@
+"""What a run tells of itself, in order. No event holds a secret."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from swarm_runtime.errors import Code
+from swarm_runtime.gateway import Stop, Usage
+from swarm_runtime.messages import AssistantMessage, Message, ToolCall, ToolResult
+from swarm_runtime.review import Flaw
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    run_id: str
+    agent: str
+
+
+@dataclass(frozen=True, slots=True)
+class RunStarted(Event):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class AgentEntered(Event):
+    """`depth` is 0 for the agent in control, and one more for each delegation. `context` has the public values."""
+
+    depth: int
+    context: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class AgentExited(Event):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class TextDelta(Event):
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ModelReplied(Event):
+    message: AssistantMessage
+    stop: Stop
+    usage: Usage | None
+
+
+@dataclass(frozen=True, slots=True)
+class Corrected(Event):
+    flaws: tuple[Flaw, ...]
+    corrections: tuple[Message, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolStarted(Event):
+    call: ToolCall
+
+
+@dataclass(frozen=True, slots=True)
+class ToolFinished(Event):
+    result: ToolResult
+
+
+@dataclass(frozen=True, slots=True)
+class HandedOff(Event):
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class DelegateStarted(Event):
+    target: str
+    task: str
+
+
+@dataclass(frozen=True, slots=True)
+class DelegateFinished(Event):
+    """`answer` is whole; `result` is what the parent's model gets."""
+
+    target: str
+    answer: str
+    result: ToolResult
+
+
+@dataclass(frozen=True, slots=True)
+class RunEnded(Event):
+    history: tuple[Message, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class RunCompleted(RunEnded):
+    answer: str
+
+
+@dataclass(frozen=True, slots=True)
+class RunFailed(RunEnded):
+    code: Code
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class RunCancelled(RunEnded):
+    pass
+
+
+class EventSink(Protocol):
+    def __call__(self, event: Event, /) -> object: ...

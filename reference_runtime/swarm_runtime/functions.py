@@ -1,0 +1,64 @@
+"""Tools from typed Python functions."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import ConfigDict, Field, PydanticUserError, ValidationError, create_model
+
+from swarm_runtime.context import Context
+from swarm_runtime.errors import InvalidInputError
+from swarm_runtime.tools import ArgumentError, ToolSpec, describe
+
+
+class FunctionTool:
+    """A bridge to one function. A parameter of type Context gets the run's, and the model never sees it."""
+
+    def __init__(self, function: Callable[..., Any], *, name: str = "", description: str = "") -> None:
+        self._function = function
+        written = function.func if isinstance(function, partial) else function
+        name = name or getattr(written, "__name__", "")
+        try:
+            hints = get_type_hints(
+                written if inspect.isroutine(written) else type(written).__call__, include_extras=True
+            )
+            self._context_names = [key for key, hint in hints.items() if hint in (Context, Context | None)]
+            bound = function.keywords if isinstance(function, partial) else {}
+            offered = [
+                parameter
+                for parameter in inspect.signature(function).parameters.values()
+                if parameter.name not in self._context_names and parameter.name not in bound
+            ]
+            # Aliases let a parameter have a name that pydantic keeps for itself, such as `json` or `_x`.
+            self._names = {f"field_{index}": parameter.name for index, parameter in enumerate(offered)}
+            fields = {key: _field(name, parameter, hints) for key, parameter in zip(self._names, offered, strict=True)}
+            self._model = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
+            schema = self._model.model_json_schema()
+        except (NameError, PydanticUserError) as error:
+            raise InvalidInputError(f"the parameters of tool {name!r} have no JSON Schema: {error}") from None
+        del schema["title"]
+        self._spec = ToolSpec(name, description or inspect.getdoc(written) or "", schema, self._convert)
+        if inspect.iscoroutinefunction(function):
+            self.acall = self.call
+
+    def specs(self) -> tuple[ToolSpec]:
+        return (self._spec,)
+
+    def call(self, name: str, arguments: dict[str, Any], context: Context) -> object:
+        return self._function(**arguments, **dict.fromkeys(self._context_names, context))
+
+    def _convert(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        try:
+            values = self._model.model_validate(arguments).__dict__
+        except ValidationError as error:
+            problems = error.errors(include_input=False)
+            raise ArgumentError("; ".join(describe(problem["loc"], problem["msg"]) for problem in problems)) from None
+        return {name: values[key] for key, name in self._names.items()}
+
+
+def _field(tool: str, parameter: inspect.Parameter, hints: dict[str, Any]) -> Any:
+    if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+        raise InvalidInputError(f"tool {tool!r}: a model passes arguments by name, so it can't fill `{parameter}`")
+    hint = Annotated[hints.get(parameter.name, Any), Field(alias=parameter.name)]  # type: ignore[valid-type]
+    return hint, ... if parameter.default is parameter.empty else parameter.default

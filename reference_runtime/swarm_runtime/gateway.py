@@ -1,0 +1,76 @@
+"""What passes between the runtime and a model provider."""
+
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol, TypeAlias
+
+from swarm_runtime.messages import HasParts, Message
+from swarm_runtime.tools import ToolSpec
+
+
+class Stop(StrEnum):
+    """Why a reply ended."""
+
+    ANSWER = "answer"
+    TOOL_CALLS = "tool_calls"
+    TOKEN_LIMIT = "token_limit"
+    REFUSAL = "refusal"
+    MALFORMED = "malformed"
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens in, cached ones included, and tokens out, reasoning included."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(self.input_tokens + other.input_tokens, self.output_tokens + other.output_tokens)
+
+
+@dataclass(frozen=True, slots=True)
+class ModelRequest:
+    instructions: str
+    messages: tuple[Message, ...]
+    tools: tuple[ToolSpec, ...] = ()
+    timeout: float = 60.0
+
+
+@dataclass(frozen=True, slots=True)
+class ModelReply(HasParts):
+    stop: Stop = Stop.ANSWER
+    usage: Usage | None = None
+
+
+class GatewayError(Exception):
+    """A provider call failed. `transient` says that the same call may succeed later."""
+
+    def __init__(self, message: str, *, transient: bool = False) -> None:
+        super().__init__(message)
+        self.transient = transient
+
+
+class SyncGateway(Protocol):
+    def complete(self, request: ModelRequest) -> ModelReply: ...
+
+
+class AsyncGateway(Protocol):
+    async def acomplete(self, request: ModelRequest) -> ModelReply: ...
+
+
+class StreamingGateway(Protocol):
+    def stream(self, request: ModelRequest) -> Iterator[str | ModelReply]:
+        """Yield text as it arrives, then the whole reply."""
+
+
+class AsyncStreamingGateway(Protocol):
+    def astream(self, request: ModelRequest) -> AsyncIterator[str | ModelReply]:
+        """Yield text as it arrives, then the whole reply."""
+
+
+Gateway: TypeAlias = SyncGateway | AsyncGateway | StreamingGateway | AsyncStreamingGateway
+"""An object with any of the four methods. One that is set to None counts as absent."""
+
+GATEWAY_METHODS = ("complete", "acomplete", "stream", "astream")

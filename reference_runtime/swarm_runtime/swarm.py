@@ -1,0 +1,76 @@
+"""The ways to run a swarm."""
+
+from collections.abc import Iterable, Sequence
+from inspect import iscoroutinefunction
+from typing import TypedDict, Unpack
+
+from swarm_runtime.async_driver import AsyncRunStream
+from swarm_runtime.context import Context
+from swarm_runtime.errors import InvalidInputError
+from swarm_runtime.events import EventSink
+from swarm_runtime.limits import Limits
+from swarm_runtime.machine import Machine
+from swarm_runtime.messages import Message
+from swarm_runtime.result import RunResult
+from swarm_runtime.sync_driver import RunStream
+from swarm_runtime.topology import Agent, Edges, Topology
+
+
+class RunOptions(TypedDict, total=False):
+    context: Context | None
+    limits: Limits | None
+    history: Iterable[Message]
+    """An earlier conversation to continue."""
+    agent: str | None
+    """Who speaks first in place of the entry: the `current_agent` that came with the history."""
+    events: EventSink | None
+
+
+class Swarm:
+    """Agents and their edges. It keeps nothing between runs, so threads and tasks can share one."""
+
+    def __init__(
+        self,
+        agents: Sequence[Agent],
+        *,
+        entry: str,
+        handoffs: Edges | None = None,
+        delegates: Edges | None = None,
+        limits: Limits | None = None,
+    ) -> None:
+        self.topology = Topology(agents, entry, handoffs or {}, delegates or {})
+        self.limits = limits or Limits()
+
+    def ask(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> str:
+        return self.run(prompt, **options).answer
+
+    def run(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> RunResult:
+        return RunStream(*self._prepare(prompt, **options), streamed=False).result()
+
+    def stream(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> RunStream:
+        return RunStream(*self._prepare(prompt, **options), streamed=True)
+
+    async def aask(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> str:
+        return (await self.arun(prompt, **options)).answer
+
+    async def arun(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> RunResult:
+        return await AsyncRunStream(*self._prepare(prompt, **options), streamed=False).result()
+
+    def astream(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> AsyncRunStream:
+        return AsyncRunStream(*self._prepare(prompt, **options), streamed=True)
+
+    def _prepare(
+        self,
+        prompt: str | None,
+        *,
+        context: Context | None = None,
+        limits: Limits | None = None,
+        history: Iterable[Message] = (),
+        agent: str | None = None,
+        events: EventSink | None = None,
+    ) -> tuple[Machine, EventSink | None]:
+        if context is not None and not isinstance(context, Context):
+            raise InvalidInputError(f"context must be a Context, not a {type(context).__name__}")
+        if events and iscoroutinefunction(events):
+            raise InvalidInputError("an event sink must not be async: read the events of `astream` instead")
+        return Machine(self.topology, prompt, context or Context(), limits or self.limits, history, agent), events

@@ -1,0 +1,108 @@
+"""Drives a run on the calling thread."""
+
+import asyncio
+from collections.abc import Awaitable, Generator, Iterator
+from contextlib import suppress
+from inspect import isawaitable, iscoroutine
+from time import monotonic
+from typing import Self
+
+from swarm_runtime.driver import Driver, Work, first_method
+from swarm_runtime.effects import CallModel, RunHook, RunTool
+from swarm_runtime.events import Event, EventSink
+from swarm_runtime.machine import Machine
+from swarm_runtime.result import RunResult
+from swarm_runtime.transitions import State
+
+
+class RunStream(Driver):
+    """A run that advances as its events are read. Leaving the loop or the `with` block cancels it."""
+
+    def __init__(self, machine: Machine, sink: EventSink | None, *, streamed: bool) -> None:
+        super().__init__(machine, sink, streamed=streamed)
+        self._pieces: Iterator[object] | None = None
+        self._events = self._drive()
+
+    def __iter__(self) -> Iterator[Event]:
+        """Give each event. After the last, raise RunError if the run failed."""
+        with self:
+            while event := next(self._events, None):
+                yield event
+        while self._unread:
+            yield self._unread.pop(0)
+        self._raise_failure()
+
+    def result(self) -> RunResult:
+        """Finish the run, and give its result or raise RunError."""
+        self._unread += self._events
+        return self._outcome()
+
+    def cancel(self) -> None:
+        """Close the connection and end the run. From another thread, that happens at the run's next event."""
+        self._cancel_wanted = True
+        with suppress(ValueError):  # the run is in mid-step, and will see the flag
+            self._unread += self._events
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.cancel()
+
+    def _drive(self) -> Generator[Event, None, None]:
+        value: object = None
+        error: BaseException | None = None
+        while effect := self._advance(value, error):
+            value = error = None
+            if self._pieces and self._machine.state is not State.ASKING:
+                self._close_stream()
+            if not isinstance(effect, Event):
+                try:
+                    value = self._perform(effect)
+                except BaseException as failure:
+                    error = failure
+            elif self._streamed:
+                yield effect
+
+    def _perform(self, work: Work) -> object:
+        if isinstance(work, RunTool):
+            return _finished(work.bridge.call(work.name, work.arguments, work.context))
+        if isinstance(work, RunHook):
+            return _finished(work.hook(work.context))
+        since = monotonic()
+        try:
+            return self._call_model(work) if isinstance(work, CallModel) else next(self._pieces or iter(()), None)
+        finally:
+            self._charge_model(since)
+
+    def _call_model(self, work: CallModel) -> object:
+        self._close_stream()
+        self._seconds_left = work.request.timeout
+        name, method = first_method(work.gateway, ("stream", "complete") if self._streamed else ("complete", "stream"))
+        output = method(work.request)
+        if name == "complete" and not self._streamed:
+            return output
+        self._pieces = iter((output.text, output) if name == "complete" else output)
+        return next(self._pieces, None)
+
+    def _close_stream(self) -> None:
+        if self._pieces:
+            pieces, self._pieces = self._pieces, None
+            with suppress(Exception):  # the reply is already in, or the run has already failed
+                getattr(pieces, "close", lambda: None)()
+
+
+def _finished(output: object) -> object:
+    """Await an async tool or hook without leaving the calling thread."""
+    if type(output) is str or not isawaitable(output):
+        return output
+    if asyncio._get_running_loop():
+        if iscoroutine(output):
+            output.close()
+        raise RuntimeError("a sync run inside an event loop can't await an async tool or hook: use `arun`")
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:  # leaves the thread's own loop set
+        return runner.run(_awaited(output))
+
+
+async def _awaited(output: Awaitable[object]) -> object:
+    return await output

@@ -1,0 +1,115 @@
+"""Agents, the whitelist of edges between them, and what each is offered."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, TypeAlias
+
+from swarm_runtime.context import Context
+from swarm_runtime.errors import InvalidInputError
+from swarm_runtime.functions import FunctionTool
+from swarm_runtime.gateway import GATEWAY_METHODS, Gateway
+from swarm_runtime.tools import ToolBridge, ToolSpec
+
+HANDOFF = "handoff"
+DELEGATE = "delegate"
+
+Hook: TypeAlias = Callable[[Context], object]
+Edges: TypeAlias = Mapping[str, Sequence[str]]
+
+_PURPOSES = {
+    HANDOFF: "Give the conversation to another agent, which then answers the user.",
+    DELEGATE: "Have another agent do one task and return its answer to you. It sees nothing but the task.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    id: str
+    _: KW_ONLY
+    model: Gateway
+    instructions: str = ""
+    description: str = ""
+    tools: Sequence[ToolBridge | Callable[..., Any]] = ()
+    on_enter: Hook | None = None
+    on_exit: Hook | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """What one agent may call in one position."""
+
+    specs: tuple[ToolSpec, ...]
+    tools: Mapping[str, tuple[ToolSpec, ToolBridge]]
+    targets: Mapping[str, tuple[str, ...]]
+
+
+class Topology:
+    """A checked swarm. Nothing in it belongs to a run."""
+
+    def __init__(self, agents: Sequence[Agent], entry: str, handoffs: Edges, delegates: Edges) -> None:
+        _refuse_repeats([agent.id for agent in agents], "two agents have the id")
+        self.agents = {agent.id: agent for agent in agents}
+        self.entry = entry
+        self.require(entry, "the entry agent")
+        self._tools = {agent.id: _tools_of(agent) for agent in agents}
+        self._edges = {HANDOFF: self._checked(handoffs, HANDOFF), DELEGATE: self._checked(delegates, DELEGATE)}
+        self._offers: dict[tuple[str, bool, bool], Offer] = {}
+
+    def require(self, agent_id: str, role: str) -> Agent:
+        if agent_id not in self.agents:
+            raise InvalidInputError(f"{role} {agent_id!r} is not in the swarm, which has {list(self.agents)[:20]}")
+        return self.agents[agent_id]
+
+    def offer(self, agent_id: str, *, may_hand_off: bool, may_delegate: bool) -> Offer:
+        key = (agent_id, may_hand_off, may_delegate)
+        if key not in self._offers:
+            allowed = {HANDOFF: may_hand_off, DELEGATE: may_delegate}
+            targets = {kind: to for kind, edges in self._edges.items() if allowed[kind] and (to := edges.get(agent_id))}
+            tools = self._tools[agent_id]
+            specs = [spec for spec, _ in tools.values()] + [self._reserved(kind, to) for kind, to in targets.items()]
+            self._offers[key] = Offer(tuple(specs), tools, targets)
+        return self._offers[key]
+
+    def _checked(self, edges: Edges, kind: str) -> dict[str, tuple[str, ...]]:
+        for source, targets in edges.items():
+            self.require(source, f"the {kind} source")
+            if isinstance(targets, str):
+                raise InvalidInputError(f"the {kind} targets of {source!r} must be a list: write [{targets!r}]")
+            for target in targets:
+                self.require(target, f"the {kind} target")
+        return {source: tuple(dict.fromkeys(targets)) for source, targets in edges.items()}
+
+    def _reserved(self, kind: str, targets: tuple[str, ...]) -> ToolSpec:
+        lines = [f"- {to}: {about}" if (about := self.agents[to].description) else f"- {to}" for to in targets]
+        properties: dict[str, Any] = {"target": {"type": "string", "enum": list(targets)}}
+        if kind == DELEGATE:
+            properties["task"] = {"type": "string", "description": "The whole task, with all that it needs."}
+        return ToolSpec(
+            kind,
+            "\n".join([f"{_PURPOSES[kind]} Call it alone. Targets:", *lines]),
+            {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False},
+        )
+
+
+def _tools_of(agent: Agent) -> dict[str, tuple[ToolSpec, ToolBridge]]:
+    if not isinstance(agent.id, str) or not agent.id.strip():
+        raise InvalidInputError(f"an agent's id must be text that is not blank, not {agent.id!r}")
+    if not any(getattr(agent.model, method, None) for method in GATEWAY_METHODS):
+        raise InvalidInputError(
+            f"the model of agent {agent.id!r} is a {type(agent.model).__name__}, not a gateway: "
+            f"it has none of the methods {', '.join(GATEWAY_METHODS)}"
+        )
+    bridges = [tool if isinstance(tool, ToolBridge) else FunctionTool(tool) for tool in agent.tools]
+    tools = [(spec, bridge) for bridge in bridges for spec in bridge.specs()]
+    names = [spec.name for spec, _ in tools]
+    _refuse_repeats(names, f"agent {agent.id!r} has two tools named")
+    for reserved in _PURPOSES.keys() & names:
+        raise InvalidInputError(f"agent {agent.id!r} has a tool named {reserved!r}, which is reserved: rename it")
+    return dict(zip(names, tools, strict=True))
+
+
+def _refuse_repeats(names: Iterable[str], problem: str) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InvalidInputError(f"{problem} {name!r}")

@@ -1,0 +1,103 @@
+"""One conversation, kept so that any provider would accept it and no secret is in it."""
+
+import json
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+
+from swarm_runtime.errors import InvalidInputError
+from swarm_runtime.messages import AssistantMessage, Message, Part, ToolCall, ToolResult, UserMessage
+from swarm_runtime.redaction import Redactor
+from swarm_runtime.review import legal_name, parse_arguments
+
+NOT_COMPLETED = "This call was not completed."
+
+
+class Transcript:
+    __slots__ = ("_ids", "_redactor", "messages", "open_calls")
+
+    def __init__(self, redactor: Redactor) -> None:
+        self.messages: list[Message] = []
+        self.open_calls: deque[ToolCall] = deque()
+        self._ids: set[str] = set()
+        self._redactor = redactor
+
+    def clean(self, text: str) -> str:
+        """Hide secrets, and replace lone surrogates, which have no UTF-8 form."""
+        if not text.isascii():
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return self._redactor.text(text)
+
+    def add_user(self, text: str) -> None:
+        self.messages.append(UserMessage(self.clean(text)))
+
+    def add_reply(self, parts: Iterable[Part], agent: str) -> AssistantMessage:
+        """Record a model turn in legal form. A turn with no text and no call is left out."""
+        message = AssistantMessage(tuple([self._legal(part) for part in parts]), agent)
+        self.open_calls.extend(message.calls)
+        if self.open_calls or message.text:
+            self.messages.append(message)
+        return message
+
+    def add_result(self, content: str, *, is_error: bool = False) -> ToolResult:
+        """Answer the oldest open call with text that is already clean."""
+        call = self.open_calls.popleft()
+        result = ToolResult(call.id, call.name, content, is_error)
+        self.messages.append(result)
+        return result
+
+    def close_open_calls(self) -> None:
+        while self.open_calls:
+            self.add_result(NOT_COMPLETED, is_error=True)
+
+    def restore(self, history: Iterable[Message]) -> None:
+        """Take up an earlier conversation, which may have been edited or saved in mid-turn."""
+        turn: AssistantMessage | None = None
+        results: list[ToolResult] = []
+        for message in history:
+            if isinstance(message, ToolResult):
+                results.append(message)
+                continue
+            self._restore_turn(turn, results)
+            turn, results = None, []
+            if isinstance(message, UserMessage):
+                self.add_user(message.text)
+            elif isinstance(message, AssistantMessage):
+                turn = message
+            else:
+                raise InvalidInputError(f"history holds a {type(message).__name__}: read saved JSON with load_history")
+        self._restore_turn(turn, results)
+
+    def _restore_turn(self, turn: AssistantMessage | None, results: list[ToolResult]) -> None:
+        if turn:
+            self.add_reply(turn.parts, turn.agent)
+            for call in turn.calls:
+                if result := next((result for result in results if result.call_id == call.id), None):
+                    results.remove(result)
+                    self.add_result(self.clean(result.content), is_error=result.is_error)
+                else:
+                    self.add_result(NOT_COMPLETED, is_error=True)
+        if results:
+            raise InvalidInputError(f"history holds a result for {results[0].call_id!r}, but no such call before it")
+
+    def _legal(self, part: Part) -> Part:
+        if part.kind != "call":
+            text = self.clean(part.text)
+            return part if text == part.text else replace(part, text=text)
+        call_id, number = part.id, len(self._ids)
+        while not call_id or call_id in self._ids or self.clean(call_id) != call_id:
+            number += 1
+            call_id = f"call{number:05}"  # nine letters and digits: the one form that Mistral takes too
+        self._ids.add(call_id)
+        name, arguments = legal_name(self.clean(part.name)), self._legal_arguments(part.arguments)
+        if (call_id, name, arguments) == (part.id, part.name, part.arguments):
+            return part
+        return ToolCall(call_id, name, arguments, part.provider_data)
+
+    def _legal_arguments(self, text: str) -> str:
+        arguments = parse_arguments(text)
+        if not arguments:
+            return "{}"
+        # Secrets are sought in the decoded values, since JSON has many ways to spell one.
+        hidden = self._redactor.value(arguments) if self._redactor else arguments
+        return text if hidden == arguments else json.dumps(hidden, ensure_ascii=False)
