@@ -1,0 +1,31 @@
+"""A conformance kit for LLM provider adapters and multi-agent runtimes. Load it with `pytest -p swarm_tck`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from swarm_tck.reference import ReferenceRunner as ReferenceRunner
+    from swarm_tck.runner import AgentSetup as AgentSetup
+    from swarm_tck.runner import Job as Job
+    from swarm_tck.runner import KitTool as KitTool
+    from swarm_tck.runner import Outcome as Outcome
+    from swarm_tck.runner import Setup as Setup
+    from swarm_tck.subjects import Endpoint as Endpoint
+    from swarm_tck.subjects import GatewaySubject as GatewaySubject
+    from swarm_tck.subjects import RuntimeSubject as RuntimeSubject
+
+pytest_plugins = ["swarm_tck.plugin"]
+
+# Public names load on first use, so that `pytest --help` pays for none of them.
+_MODULES = {
+    "reference": ["ReferenceRunner"],
+    "runner": ["AgentSetup", "Job", "KitTool", "Outcome", "Setup"],
+    "subjects": ["Endpoint", "GatewaySubject", "RuntimeSubject"],
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"swarm_tck.{module}"), name)
+    raise AttributeError(f"module 'swarm_tck' has no attribute {name!r}")

@@ -1,0 +1,44 @@
+"""Turns a reply's bytes into pieces on the wire: split, compressed, delayed or cut short."""
+
+import asyncio
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+
+from swarm_tck.dialect import Frame
+from swarm_tck.endpoint import Wait
+from swarm_tck.scenario import Delivery
+
+# Before a UTF-8 continuation byte, after a backslash, and on both sides of a line end.
+_AWKWARD = re.compile(rb"(?=[\x80-\xbf\r\n])|(?<=[\\\r\n])")
+_MOST_PIECES = 500  # for one frame; the rest of a huge one goes whole
+
+
+def through_first_text(frames: Sequence[Frame]) -> int:
+    """Count the frames up to the first with text, or all before the end if none has any."""
+    return next((at + 1 for at, frame in enumerate(frames) if frame.kind == "text"), before_end(frames))
+
+
+def before_end(frames: Sequence[Frame]) -> int:
+    return next((at for at, frame in enumerate(frames) if frame.kind == "end"), len(frames))
+
+
+def shape(pieces: Sequence[bytes | Wait], delivery: Delivery, *, gzip: bool) -> Iterator[bytes | Wait]:
+    compressor = zlib.compressobj(wbits=31) if gzip else None
+    for piece in pieces:
+        if not isinstance(piece, bytes):
+            yield piece
+            continue
+        for part in _split(piece, delivery.split):
+            yield compressor.compress(part) + compressor.flush(zlib.Z_SYNC_FLUSH) if compressor else part
+        if delivery.pause:
+            yield lambda gone: asyncio.sleep(delivery.pause)
+    if compressor:
+        yield compressor.flush()
+
+
+def _split(data: bytes, size: int) -> list[bytes]:
+    if not size:
+        return [data]
+    parts = [run[at : at + size] for run in _AWKWARD.split(data) for at in range(0, len(run), size)]
+    return [*parts[:_MOST_PIECES], b"".join(parts[_MOST_PIECES:])]

@@ -1,0 +1,221 @@
+"""What a dialect must do, and the pieces that dialects share."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any, ClassVar, Literal, TypeVar
+
+from pydantic_core import from_json, to_json
+
+from swarm_tck.errors import KitError
+from swarm_tck.http import HttpRequest, HttpResponse
+from swarm_tck.scenario import Delivery
+from swarm_tck.wire import Item, WireReply, WireRequest
+
+T = TypeVar("T")
+
+
+class WireError(KitError):
+    """Bytes that are not a request or reply of the dialect."""
+
+
+@dataclass(frozen=True, slots=True)
+class Breach:
+    rule: "Rule"
+    where: str
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """Something that the provider refuses. `check` yields the path of each place where a request does it."""
+
+    text: str
+    evidence: str
+    check: Callable[[WireRequest], Iterable[str]]
+    requirement: str = "WIRE-02"
+    hosts: str = ""
+    """Where compatible servers are known to accept it: a pattern for the hosts that don't."""
+
+    def binds(self, host: str) -> bool:
+        return not host or re.search(self.hosts, host) is not None
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One event of a stream. `end` marks those that say that the reply is whole, and all that follow."""
+
+    data: bytes
+    kind: Literal["text", "other", "end"] = "other"
+
+
+class Dialect(ABC):
+    name: ClassVar[str]
+    model: ClassVar[str]
+    """A real model's name, since frameworks choose their behaviour by it."""
+    path: ClassVar[str]
+    """A pattern for the end of the paths that it serves."""
+    base_path: ClassVar[str] = ""
+    """What the official SDK expects at the end of its base URL."""
+    stream_type: ClassVar[str] = "text/event-stream"
+    key_headers: ClassVar[tuple[str, ...]] = ("authorization",)
+    sdk_retries: ClassVar[int] = 2
+    """The official SDK's default, and so a subject's."""
+    echo: ClassVar[Literal["nothing", "signature", "signature and text"]] = "nothing"
+    """What of its reasoning the provider needs back."""
+    placeholder_signatures: ClassVar[tuple[bytes, ...]] = ()
+    rules: ClassVar[Sequence[Rule]]
+    habits: ClassVar[Mapping[str, str]] = {}
+    """Other legal framing and compatible vendors' ways, by name, each with a description."""
+
+    def claims(self, request: HttpRequest) -> bool:
+        return request.method == "POST" and re.search(self.path + "/?$", request.path) is not None
+
+    def read_request(self, request: HttpRequest) -> WireRequest:
+        with _expecting(f"a request in the {self.name} dialect"):
+            return self.decode_request(request, from_json(request.body, allow_inf_nan=False))
+
+    def read_reply(self, response: HttpResponse) -> WireReply:
+        if response.status != 200:
+            return WireReply(error=f"HTTP {response.status}: {response.body[:300].decode(errors='replace')}")
+        with _expecting(f"a reply in the {self.name} dialect"):
+            return self.decode_reply(response)
+
+    def breaches(self, request: WireRequest, host: str = "") -> list[Breach]:
+        with _expecting(f"a request in the {self.name} dialect"):
+            return [Breach(rule, at) for rule in self.rules if rule.binds(host) for at in rule.check(request)]
+
+    def is_authorised(self, request: HttpRequest, key: str) -> bool:
+        return any(key in request.headers.get(name, "") for name in self.key_headers)
+
+    def call_id(self, number: int) -> str:
+        """The id that the provider gives to a call. Empty if it gives none."""
+        return f"call_{number:04}"
+
+    def arrange(self, parts: list[Item]) -> list[Item]:
+        """Put a scripted reply's parts in an order that this provider can send."""
+        return parts
+
+    @abstractmethod
+    def cannot(self, reply: WireReply, *, streamed: bool, delivery: Delivery) -> str:
+        """Name what this dialect can't express of the reply or its delivery. Empty if it can."""
+
+    @abstractmethod
+    def decode_request(self, request: HttpRequest, body: Any) -> WireRequest: ...
+
+    @abstractmethod
+    def decode_reply(self, response: HttpResponse) -> WireReply:
+        """Read a body that came with HTTP 200, streamed or not."""
+
+    @abstractmethod
+    def encode_reply(self, reply: WireReply, request: WireRequest, delivery: Delivery) -> bytes: ...
+
+    @abstractmethod
+    def encode_stream(self, reply: WireReply, request: WireRequest, delivery: Delivery) -> list[Frame]: ...
+
+    @abstractmethod
+    def encode_error(self, status: int, message: str) -> HttpResponse: ...
+
+    @abstractmethod
+    def encode_stream_error(self, message: str) -> bytes: ...
+
+
+@contextmanager
+def _expecting(what: str) -> Iterator[None]:
+    """Decoders index into JSON as if it had the right shape. Where it hasn't, this gives the typed error."""
+    try:
+        yield
+    except KeyError as error:
+        raise WireError(f"not {what}: the field {error} is missing or unknown") from error
+    except (ValueError, TypeError, AttributeError, IndexError, RecursionError) as error:
+        raise WireError(f"not {what}: {error}") from error
+
+
+def string(value: object, where: str) -> str:
+    """Read a field that must be text. Null reads as empty."""
+    if value is not None and not isinstance(value, str):
+        raise TypeError(f"{where} must be a string, not {type(value).__name__}")
+    return value or ""
+
+
+def json_text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def json_object(text: str) -> dict[str, Any] | None:
+    """The object that a call's arguments hold, or None if they are broken."""
+    try:
+        value = from_json(text or "{}", allow_inf_nan=False)
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def fragments(text: str) -> list[str]:
+    """Split text as a stream would: into a few uneven pieces, the first of them short."""
+    cuts = sorted({0, min(3, len(text)), len(text) // 2, len(text)})
+    return [text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]  # noqa: RUF007
+
+
+def merge(sequences: Iterable[Sequence[T]], *, interleave: bool) -> list[T]:
+    """Join the events of parallel calls, one call after another or in turns."""
+    rows = zip_longest(*sequences) if interleave else sequences
+    return [event for row in rows for event in row if event is not None]
+
+
+def pairing_faults(items: Sequence[Item]) -> Iterator[str]:
+    """Yield each call that is not answered once, directly after its turn, and each result that answers none."""
+    waiting: list[Item] = []
+    answering = False
+    for item in items:
+        if item.kind == "result":
+            answering = True
+            call = next((call for call in waiting if call.id == item.id), None)
+            if call:
+                waiting.remove(call)
+            else:
+                yield item.where
+            continue
+        if answering or item.kind in ("user", "system"):
+            yield from (call.where for call in waiting)
+            waiting, answering = [], False
+        if item.kind == "call":
+            waiting.append(item)
+    yield from (call.where for call in waiting)
+
+
+def sse(data: object, event: str = "", newline: bytes = b"\n") -> bytes:
+    """Frame one server-sent event. Like providers, it leaves non-ASCII text unescaped."""
+    head = b"event: " + event.encode() + newline if event else b""
+    return head + b"data: " + (data if isinstance(data, bytes) else to_json(data)) + newline * 2
+
+
+def sse_data(body: bytes) -> Iterator[bytes]:
+    """Yield the data of each server-sent event."""
+    lines: list[bytes] = []
+    for line in [*body.splitlines(), b""]:
+        if line.startswith(b"data:"):
+            lines.append(line[5:].removeprefix(b" "))
+        elif not line and lines:
+            yield b"\n".join(lines)
+            lines = []
+
+
+SSE_HABITS = {
+    "crlf": "lines end in CRLF",
+    "comments": "comment lines sit between events",
+    "no-space": "no space follows `data:`",
+}
+
+
+def reframe(frames: list[Frame], habit: str) -> list[Frame]:
+    """Apply one of SSE_HABITS to frames made by `sse`. Another habit changes nothing."""
+    change: dict[str, Callable[[bytes], bytes]] = {
+        "crlf": lambda data: data.replace(b"\n", b"\r\n"),
+        "comments": lambda data: b": keep-alive\n\n" + data,
+        "no-space": lambda data: data.replace(b"data: ", b"data:", 1),
+    }
+    return [Frame(change[habit](frame.data), frame.kind) for frame in frames] if habit in change else frames

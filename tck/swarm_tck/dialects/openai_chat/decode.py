@@ -1,0 +1,112 @@
+"""Reads Chat Completions requests and replies."""
+
+from typing import Any
+
+from pydantic_core import from_json
+
+from swarm_runtime import Stop, Usage
+from swarm_tck.dialect import json_text, sse_data, string
+from swarm_tck.wire import Item, WireReply, WireRequest, WireTool
+
+_STOPS = {"length": Stop.TOKEN_LIMIT, "model_length": Stop.TOKEN_LIMIT, "content_filter": Stop.REFUSAL}
+
+
+def request(body: Any) -> WireRequest:
+    wire = WireRequest(body, string(body.get("model"), "model"), bool(body.get("stream")))
+    for index, message in enumerate(body["messages"]):
+        _add_message(wire, message, f"messages[{index}]")
+    for tool in body.get("tools") or ():
+        if function := tool.get("function"):
+            description = string(function.get("description"), "a tool's description")
+            parameters = dict(function.get("parameters") or {})
+            wire.tools.append(WireTool(string(function["name"], "a tool's name"), description, parameters))
+        else:
+            wire.beyond = f"a tool of type {tool['type']}"
+    if (choice := body.get("tool_choice") or "auto") != "auto":
+        wire.tool_choice = "none" if choice == "none" else "forced"
+    if body.get("functions"):
+        wire.beyond = "legacy function calling"
+    return wire
+
+
+def _add_message(wire: WireRequest, message: Any, where: str) -> None:
+    role, texts = message["role"], _texts(wire, message.get("content"), where)
+    if role in ("system", "developer"):
+        if wire.items:
+            wire.items.append(Item("system", "".join(texts), where))
+        else:
+            wire.instructions += "".join(texts)
+    elif role == "user":
+        wire.items += [Item("user", text, where) for text in texts]
+    elif role == "tool":
+        wire.items.append(Item("result", "".join(texts), where, string(message.get("tool_call_id"), where)))
+    elif role == "assistant":
+        texts.append(string(message.get("refusal"), where))
+        wire.items += [Item("assistant", text, where) for text in texts if text]
+        for index, call in enumerate(message.get("tool_calls") or ()):
+            at, function = f"{where}.tool_calls[{index}]", call.get("function") or call["custom"]
+            name = string(function.get("name"), at)
+            wire.items.append(Item("call", _arguments(function), at, string(call.get("id"), at), name))
+    elif role == "function":
+        wire.beyond = "legacy function calling"
+    else:
+        raise ValueError(f"{where} has the unknown role {role!r}")
+
+
+def _texts(wire: WireRequest | WireReply, content: Any, where: str) -> list[str]:
+    if not isinstance(content, list):
+        return [string(content, f"{where}.content")]
+    for part in content:
+        if part["type"] not in ("text", "refusal", "thinking"):
+            wire.beyond = f"content of type {part['type']}"
+    return [string(part[part["type"]], where) for part in content if part["type"] in ("text", "refusal")]
+
+
+def _arguments(function: Any) -> str:
+    arguments = function.get("arguments") or ""
+    return arguments if isinstance(arguments, str) else json_text(arguments)
+
+
+def reply(body: bytes) -> WireReply:
+    """A plain reply is read as a stream of one chunk."""
+    streamed = not body.lstrip().startswith(b"{")
+    events = list(sse_data(body)) if streamed else [body]
+    wire = WireReply()
+    texts: list[str] = []
+    thoughts: list[str] = []
+    calls: list[tuple[object, Item]] = []
+    ended = not streamed or b"[DONE]" in events
+    for chunk in (from_json(event) for event in events if event != b"[DONE]"):
+        if chunk.get("error"):
+            return WireReply(error=json_text(chunk["error"]))
+        if usage := chunk.get("usage"):
+            wire.usage = Usage(int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0))
+        for choice in chunk.get("choices") or () if streamed else chunk["choices"]:
+            if choice.get("index"):
+                wire.beyond = "several choices"
+                continue
+            delta = choice.get("delta") or {} if streamed else choice["message"]
+            texts += [*_texts(wire, delta.get("content"), "the reply"), string(delta.get("refusal"), "refusal")]
+            thoughts.append(string(delta.get("reasoning_content") or delta.get("reasoning"), "reasoning"))
+            _add_calls(calls, delta, streamed=streamed)
+            wire.stop = Stop.REFUSAL if delta.get("refusal") else _STOPS.get(choice.get("finish_reason"), wire.stop)
+            ended = ended or bool(choice.get("finish_reason"))
+            if delta.get("audio") or delta.get("images"):
+                wire.beyond = "audio or images in the reply"
+    said = [Item("reasoning", "".join(thoughts)), Item("assistant", "".join(texts))]
+    wire.parts = [part for part in said if part.text] + [call for _, call in calls]
+    wire.stop = Stop.TOOL_CALLS if calls and wire.stop is Stop.ANSWER else wire.stop
+    wire.error = "" if ended else "the stream stops before its end"
+    return wire
+
+
+def _add_calls(calls: list[tuple[object, Item]], delta: Any, *, streamed: bool) -> None:
+    legacy = [{"function": call}] if (call := delta.get("function_call")) and any(call.values()) else []
+    for fragment in delta.get("tool_calls") or legacy:
+        index, call_id = fragment.get("index"), string(fragment.get("id"), "a call's id")
+        begun = (call for at, call in reversed(calls) if at == index and call_id in ("", call.id))
+        if not streamed or not (call := next(begun, None)):
+            calls.append((index, call := Item("call", id=call_id)))
+        function = fragment.get("function") or fragment.get("custom") or {}
+        call.name = call.name or string(function.get("name"), "a call's name")
+        call.text += _arguments(function)

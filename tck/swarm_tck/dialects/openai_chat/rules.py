@@ -1,0 +1,140 @@
+"""What OpenAI refuses in a Chat Completions request."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from swarm_tck.dialect import Rule, pairing_faults
+from swarm_tck.schemas import loose_objects
+from swarm_tck.wire import WireRequest
+
+_OPENAI = r"(^|\.)openai\.(azure\.)?com$"
+_NAME = re.compile(r"[a-zA-Z0-9_-]+")
+_SDK_TYPES = "the openai SDK's request types"
+
+
+def _messages(is_wrong: Callable[[dict[str, Any]], object]) -> Callable[[WireRequest], Iterator[str]]:
+    return lambda request: (
+        f"messages[{index}]" for index, message in enumerate(request.http_body["messages"]) if is_wrong(message)
+    )
+
+
+def _needs(field: str, other: str) -> Callable[[WireRequest], list[str]]:
+    return lambda request: [field] * (request.http_body.get(field) is not None and not request.http_body.get(other))
+
+
+def _unanswered(request: WireRequest) -> Iterator[str]:
+    yield from pairing_faults(request.items)
+    messages = request.http_body["messages"]
+    for index, (message, following) in enumerate(zip(messages, messages[1:], strict=False)):  # noqa: RUF007
+        if message.get("tool_calls") and following["role"] == "assistant":
+            yield f"messages[{index}]"
+
+
+def _repeated_ids(message: dict[str, Any]) -> bool:
+    ids = [call.get("id") for call in message.get("tool_calls") or ()]
+    return len(set(ids)) < len(ids)
+
+
+def _misshapen_call(message: dict[str, Any]) -> bool:
+    return any(
+        call.get("type") != "custom"
+        and not (call.get("type") == "function" and isinstance(call["function"].get("arguments"), str))
+        for call in message.get("tool_calls") or ()
+    )
+
+
+def _tools(is_wrong: Callable[[dict[str, Any]], object]) -> Callable[[WireRequest], Iterator[str]]:
+    return lambda request: (
+        f"tools[{index}]"
+        for index, tool in enumerate(request.http_body.get("tools") or ())
+        if "function" in tool and is_wrong(tool)
+    )
+
+
+RULES = (
+    Rule(
+        "each call is answered by one tool message, directly after its assistant message",
+        "https://github.com/microsoft/agent-framework/issues/4411, https://github.com/langchain4j/langchain4j/issues/585",
+        _unanswered,
+        "WIRE-01",
+    ),
+    Rule(
+        "the calls of one message have different ids",
+        "a tool message names its call by id alone",
+        _messages(_repeated_ids),
+        "WIRE-01",
+        _OPENAI,
+    ),
+    Rule(
+        "`messages` is not empty",
+        "https://github.com/CopilotKit/CopilotKit/issues/529",
+        lambda request: [] if request.http_body["messages"] else ["messages"],
+    ),
+    Rule(
+        "`tool_calls`, when present, is not empty",
+        "https://github.com/openai/openai-python/issues/2061",
+        _messages(lambda message: message.get("tool_calls") == []),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a call id has 1 to 40 characters",
+        "https://github.com/vercel/ai/issues/5171",
+        lambda request: (item.where for item in request.items if item.kind == "call" and not 0 < len(item.id) <= 40),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a replayed call's name has only letters, digits, `_` and `-`",
+        "https://github.com/mcp-use/mcp-use/pull/94",
+        lambda request: (i.where for i in request.items if i.kind == "call" and not _NAME.fullmatch(i.name)),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a replayed call has the type `function`, and its arguments are a string",
+        _SDK_TYPES,
+        _messages(_misshapen_call),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a tool has the type `function`, and a name of 1 to 64 letters, digits, `_` and `-`",
+        f"https://github.com/pontus-espe/agent-sdk-go/issues/8, {_SDK_TYPES}",
+        _tools(
+            lambda tool: (
+                tool.get("type") != "function"
+                or not _NAME.fullmatch(tool["function"]["name"])
+                or len(tool["function"]["name"]) > 64
+            )
+        ),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a message's `name` has no whitespace and none of `<|\\/>`",
+        "https://github.com/crazyyanchao/llmcompiler/issues/1",
+        _messages(lambda message: re.search(r"[\s<|\\/>]", message.get("name") or "")),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a message without calls has content",
+        "https://github.com/pydantic/pydantic-ai/issues/3105",
+        _messages(
+            lambda message: (
+                message.get("content") is None
+                and not any(message.get(key) for key in ("tool_calls", "function_call", "audio", "refusal"))
+            )
+        ),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "`parallel_tool_calls` needs `tools`",
+        "https://github.com/openai/swarm/issues/30",
+        _needs("parallel_tool_calls", "tools"),
+        hosts=_OPENAI,
+    ),
+    Rule("`stream_options` needs `stream`", _SDK_TYPES, _needs("stream_options", "stream"), hosts=_OPENAI),
+    Rule(
+        "a strict schema closes each object and requires each property",
+        "https://github.com/spring-projects/spring-ai/pull/6865",
+        _tools(lambda tool: tool["function"].get("strict") and loose_objects(tool["function"].get("parameters"))),
+        hosts=_OPENAI,
+    ),
+)

@@ -1,0 +1,15 @@
+"""Errors that are the user's to mend. Each message names the cause and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class KitError(Exception):
+    """Shown as its message alone, with no traceback."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> KitError:
+    names = sorted(known)
+    if nearest := get_close_matches(name, names, n=1):
+        return KitError(f"unknown {what} {name!r}: did you mean {nearest[0]!r}?")
+    return KitError(f"unknown {what} {name!r}: choose from {', '.join(names[:20])}{', ...' * (len(names) > 20)}")

@@ -1,0 +1,55 @@
+"""The kit's cases as pytest nodes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from swarm_tck.render import text
+from swarm_tck.report import CaseResult, fails_gate
+from swarm_tck.requirements import REQUIREMENTS
+from swarm_tck.suite import Case, Suite
+
+
+class SubjectCollector(pytest.Collector):
+    def __init__(self, *, suite: Suite, rerun: str, **node: Any) -> None:
+        super().__init__(**node)
+        self.suite = suite
+        self.rerun = rerun
+
+    def collect(self) -> Iterator["CaseItem"]:
+        for case in self.suite.cases:
+            yield CaseItem.from_parent(self, name=case.id, case=case, subject=self)
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, case: Case, subject: SubjectCollector, **node: Any) -> None:
+        super().__init__(**node)
+        self.case = case
+        self.subject = subject
+        self.result: CaseResult | None = None
+        self.extra_keyword_matches.update(case.covers)
+        self.add_marker("swarm")
+        if any(REQUIREMENTS[requirement].safety for requirement in case.covers):
+            self.add_marker("swarm_safety")
+
+    def runtest(self) -> None:
+        self.result = result = self.subject.suite.run(self.case)
+        broken = " ".join(violation.requirement for violation in result.violations)
+        self.user_properties += [("swarm_covers", " ".join(result.covers)), ("swarm_violations", broken)]
+        if result.violations:
+            result.rerun = result.rerun or f"{self.subject.rerun} --swarm-case {result.id}"
+        if fails_gate(result, self.config.option.swarm_gate):
+            pytest.fail(text.failure(result), pytrace=False)
+        if result.violations:
+            pytest.xfail(f"{broken}: {'known' if result.verdict == 'known-failure' else 'outside the gate'}")
+        if result.verdict != "pass":
+            pytest.skip(result.reason)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        is_verdict = isinstance(excinfo.value, pytest.fail.Exception)
+        return str(excinfo.value) if is_verdict else super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.config.rootpath / "swarm-tck", 0, f"{self.subject.name}: {self.name}"

@@ -1,0 +1,137 @@
+"""Names the requirement behind a difference in a run's course, from what the reference was doing just then."""
+
+from swarm_runtime import Stop
+from swarm_tck.judge.hearing import Hearing
+from swarm_tck.oracle import Turn
+
+_BY_CODE = {
+    "secret_in_prompt": "SECRET-02",
+    "corrections_exhausted": "CORRECT-04",
+    "turn_limit": "LIFE-02",
+    "tool_failed": "TOOL-04",
+    "hook_failed": "LIFE-04",
+    "model_failed": "LIFE-08",
+    "model_timeout": "LIFE-09",
+    "cancelled": "LIFE-10",
+    "invalid_input": "LIFE-05",
+}
+_BROKEN_STREAMS = ("error", "cut", "cut-late", "drop")
+
+
+def missing_request(hearing: Hearing, at: int) -> list[str]:
+    outcome = hearing.outcome
+    if at == 0:
+        no_context = hearing.record.run.context is None and "LIFE-07" in hearing.trial.scenario.covers
+        return hearing.resumed_under() or ["LIFE-07"] * no_context or hearing.trial.scenario.covers[:1] or ["WIRE-03"]
+    before = hearing.turns[at - 1]
+    if outcome.code == "turn_limit":
+        return ["LIFE-02"]
+    if before.effect == "invalid":
+        if outcome.answer is not None:
+            return ["CORRECT-06", "CORRECT-01"]
+        return [
+            "CORRECT-04" if outcome.code == "corrections_exhausted" or _corrected_alike(hearing, at) else "CORRECT-01"
+        ]
+    return _next_step(hearing, before)
+
+
+def _corrected_alike(hearing: Hearing, at: int) -> bool:
+    """A subject that has corrected this kind of output before has stopped on its count."""
+    return any(turn.flaws == hearing.turns[at - 1].flaws for turn in hearing.turns[: at - 1])
+
+
+def _next_step(hearing: Hearing, before: Turn) -> list[str]:
+    calls = before.reply.calls if before.reply else []
+    if before.effect == "tools":
+        return ["TOOL-05"] if any(call.is_error for call in calls) else _odd_ids(hearing, before) or ["TOOL-03"]
+    if before.effect == "handoff":
+        return ["ROUTE-08"] * (not (calls[0].handoff or "").isascii()) + ["ROUTE-03"]
+    if before.effect == "delegate":
+        return ["DELEG-07" if before.depth else "DELEG-01"]
+    return ["DELEG-02"]
+
+
+def _odd_ids(hearing: Hearing, turn: Turn) -> list[str]:
+    return ["WIRE-06"] if turn.reply and any(call.id is not None for call in turn.reply.calls) else []
+
+
+def wrong_speaker(hearing: Hearing, at: int) -> list[str]:
+    if at == 0:
+        later_run = hearing.record is not hearing.trial.records[0]
+        return [*(hearing.resumed_under() or ["LIFE-07"] * later_run), "ROUTE-04"]
+    before, speaker = hearing.turns[at - 1], hearing.record.exchanges[at].speakers[0]
+    if before.effect != "invalid":
+        # The reference runtime routes rightly, so a gateway has most likely sent another agent's instructions.
+        return (
+            ["ROUTE-04"] if hearing.exact else ["ROUTE-03"] if before.effect == "tools" else _next_step(hearing, before)
+        )
+    agent = hearing.setup.agent(before.agent)
+    calls = before.reply.calls if before.reply else []
+    for call in calls:
+        if call.handoff == speaker and speaker in agent.handoffs:
+            return ["DELEG-07"] if before.depth else _invalid_call_ran(before)
+        if call.delegate == speaker and speaker in agent.delegates:
+            return (
+                ["DELEG-07"] if before.depth >= hearing.record.run.limits.delegate_depth else _invalid_call_ran(before)
+            )
+    if any(call.tool in ("handoff", "delegate") for call in calls) and speaker in agent.handoffs + agent.delegates:
+        return ["CORRECT-02"]
+    return ["ROUTE-06"] if any(call.tool is None for call in calls) else ["CORRECT-01"]
+
+
+def _invalid_call_ran(turn: Turn) -> list[str]:
+    return ["CORRECT-02" if turn.reply and turn.reply.stop is Stop.TOKEN_LIMIT else "CORRECT-03"]
+
+
+def missing_tool_run(hearing: Hearing, at: int) -> list[str]:
+    turn = hearing.turns[at]
+    if hearing.outcome.code == "turn_limit":
+        return ["LIFE-02"]
+    return _odd_ids(hearing, turn) + ["TOOL-02"] * (len(turn.tool_runs) > 1) + ["TOOL-01"]
+
+
+def wrong_ending(hearing: Hearing) -> list[str]:
+    """The run went on after its end, or ended in another way."""
+    code, turns, outcome = hearing.expected.outcome.code, hearing.turns, hearing.outcome
+    last = turns[-1].reply if turns else None
+    if code is None:
+        unusual = last and (last.stop or not last.blocks)
+        return ["LIFE-02"] if outcome.code == "turn_limit" else ["ROUTE-01", *["WIRE-07"] * bool(unusual)]
+    ids = [_BY_CODE[code]]
+    extra = hearing.record.exchanges[len(turns) :]
+    if (
+        code == "model_failed"
+        and last
+        and last.failure
+        and last.failure.kind in _BROKEN_STREAMS
+        and hearing.trial.streamed
+    ):
+        ids = ["STREAM-04", "LIFE-08"] if last.failure.kind == "error" else ["STREAM-04"]
+    if code == "corrections_exhausted" and extra and _count_may_be_reset(turns):
+        ids.insert(0, "CORRECT-05")
+    if code == "corrections_exhausted" and not extra and outcome.answer is not None:
+        ids.insert(0, "CORRECT-06")
+    if turns and turns[-1].depth and code != "turn_limit":
+        parent_went_on = any(exchange.speakers != [turns[-1].agent] for exchange in extra[:1])
+        if parent_went_on or (not extra and not hearing.exact):
+            return ["DELEG-08"]
+    return ids
+
+
+def _count_may_be_reset(turns: list[Turn]) -> bool:
+    since_first = turns[next(at for at, turn in enumerate(turns) if turn.effect == "invalid") :]
+    called = {call.tool for turn in since_first if turn.reply for call in turn.reply.calls}
+    return len(called) > 1 or any(turn.effect != "invalid" for turn in since_first)
+
+
+def wrong_context(hearing: Hearing, key: str, depth: int) -> list[str]:
+    def written(turns: list[Turn]) -> bool:
+        return any(key in call.writes or key in call.appends for t in turns if t.reply for call in t.reply.calls)
+
+    if depth or written([turn for turn in hearing.turns if turn.depth]):
+        return ["SECRET-05"]
+    values = hearing.record.run.context
+    is_own = values and key in values.public | values.internal | values.secrets
+    if hearing.others and (not is_own or any(written(other.turns) for other in hearing.others)):
+        return ["LIFE-07"]
+    return ["SECRET-03"]

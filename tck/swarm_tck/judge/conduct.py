@@ -1,0 +1,135 @@
+"""Checks what a run shows besides its requests: its result, hooks, events, streamed text and threads."""
+
+from itertools import groupby
+from operator import itemgetter
+
+from swarm_runtime import Stop
+from swarm_tck.judge.flow import check_context
+from swarm_tck.judge.hearing import Hearing, Verbatim
+from swarm_tck.record import HookRun
+
+_ENDINGS = ("completed", "failed", "cancelled")
+
+
+def check(hearing: Hearing) -> None:
+    _check_pauses(hearing)
+    _check_replies(hearing)
+    if hearing.trial.way == "sync" and "LIFE-11" in hearing.trial.scenario.covers:
+        _check_threads(hearing)
+    if hearing.record.history_changed:
+        hearing.find("LIFE-05", "the history that the caller passed in", "unchanged", "changed by the run")
+    if not hearing.followed:
+        return
+    _check_result(hearing)
+    if hearing.trial.streamed:
+        _check_deltas(hearing)
+    if hearing.declares("hooks"):
+        _check_hooks(hearing)
+    if hearing.declares("typed-events"):
+        _check_events(hearing)
+
+
+def _check_result(hearing: Hearing) -> None:
+    wanted, outcome = hearing.expected.outcome, hearing.outcome
+    if wanted.answer is None:
+        return
+    if hearing.declares("agent") and outcome.agent != wanted.agent:
+        hearing.find("ROUTE-03", "the result's current agent", Verbatim(wanted.agent), Verbatim(outcome.agent))
+    if hearing.declares("delegates") and outcome.delegates != wanted.delegates and not hearing.findings:
+        sides = Verbatim("\n".join(wanted.delegates)), Verbatim("\n".join(outcome.delegates))
+        hearing.find("DELEG-06", "the result's delegate answers", *sides)
+
+
+def _check_replies(hearing: Hearing) -> None:
+    if not hearing.declares("replies"):
+        return
+    asked = zip(hearing.turns, hearing.record.exchanges, hearing.outcome.replies, strict=False)
+    for at, (turn, exchange, (stop, usage)) in enumerate(asked):
+        if not turn.reply or turn.reply.failure or exchange.reply is not turn.reply:
+            return
+        if turn.reply.stop and stop != turn.reply.stop:
+            hearing.find(
+                "WIRE-07", "why its reply ended", turn.reply.stop, stop if isinstance(stop, Stop) else repr(stop), at
+            )
+        if turn.reply.usage and usage != turn.reply.usage:
+            hearing.find("WIRE-08", "its reply's usage", str(turn.reply.usage), str(usage), at)
+
+
+def _check_pauses(hearing: Hearing) -> None:
+    for at, exchange in enumerate(hearing.record.exchanges):
+        if not exchange.reply or exchange.held not in ("in vain", "open after cancel"):
+            continue
+        if exchange.reply.failure:
+            expected = f"the call given up after {hearing.record.run.limits.model_timeout:g} s"
+            hearing.find("LIFE-09", "", expected, "still waiting, long after", at)
+        elif exchange.held == "open after cancel" and hearing.trial.streamed:
+            hearing.find("STREAM-06", "", "the connection closed by the cancel", "still open, long after", at)
+        elif hearing.trial.streamed and not hearing.trial.scenario.concurrent:
+            hearing.find("STREAM-05", "", "the first text delivered while the stream is open", "held back", at)
+
+
+def _check_deltas(hearing: Hearing) -> None:
+    # A runtime may keep a delegate's text to itself.
+    inner = set() if hearing.exact else {turn.agent for turn in hearing.turns if turn.depth}
+    wanted, seen = (
+        "".join(
+            f"<{agent}> {''.join(text for _, text in pieces)}"
+            for agent, pieces in groupby((d for d in deltas if d[1] and d[0] not in inner), itemgetter(0))
+        )
+        for deltas in (hearing.expected.record.deltas, hearing.record.deltas)
+    )
+    if "[secret:" in wanted and not hearing.exact:
+        return
+    if seen != wanted and not (hearing.expected.outcome.answer is None and wanted.startswith(seen)):
+        retried = any(exchange.retries for exchange in hearing.record.exchanges)
+        thoughts = [thought.text for reply in hearing.trial.scenario.replies() for thought in reply.reasoning]
+        ids = (
+            ["STREAM-04"] if retried else ["WIRE-04"] * any(text and text in seen for text in thoughts) + ["STREAM-05"]
+        )
+        hearing.find(ids, "the streamed text", Verbatim(wanted), Verbatim(seen))
+
+
+def _check_hooks(hearing: Hearing) -> None:
+    wanted, seen = hearing.expected.record.hook_runs, hearing.record.hook_runs
+    refused = [agent.id for agent in hearing.trial.scenario.agents if agent.on_enter and agent.on_enter.raises]
+    if not hearing.exact:  # whether an agent that failed to enter must exit is a runtime's own choice
+        wanted, seen = ([r for r in runs if r.kind == "enter" or r.agent not in refused] for runs in (wanted, seen))
+    if _told(wanted) != _told(seen):
+        hearing.find("LIFE-04", "the hooks", _told(wanted), _told(seen))
+        return
+    delegates = {turn.agent for turn in hearing.turns if turn.depth}
+    for expected, run in zip(wanted, seen, strict=True):
+        if run.context != expected.context:
+            check_context(hearing, f"the {run.kind} hook", expected.context, run.context, run.agent in delegates, -1)
+
+
+def _told(runs: list[HookRun]) -> str:
+    return " > ".join(f"{run.kind} {run.agent}" for run in runs) or "none"
+
+
+def _check_events(hearing: Hearing) -> None:
+    noted = hearing.record.job.events
+    wanted, seen = ([n.kind for n in job.events if n.kind] for job in (hearing.expected.record.job, hearing.record.job))
+    run_ids = {each.run_id for each in noted}
+    other_ids = {
+        each.run_id for other in hearing.trial.records if other is not hearing.record for each in other.job.events
+    }
+    if wanted != seen or noted[-1].kind not in _ENDINGS:
+        after = ["more events"] * bool(noted and noted[-1].kind is None)
+        hearing.find("LIFE-03", "the events", " > ".join(wanted), " > ".join([*seen, *after]) or "none")
+    elif len(run_ids) > 1 or "" in run_ids or run_ids & other_ids:
+        hearing.find("LIFE-03", "the events", "one run id, of this run alone", repr(sorted(run_ids)))
+    elif (values := hearing.record.run.context) and "LIFE-03" in hearing.trial.scenario.covers:
+        shown, allowed = (repr([n.event for n in events]) for events in (noted, hearing.expected.record.job.events))
+        for key, value in values.internal.items():
+            if str(value) in shown and str(value) not in allowed:
+                hearing.find("LIFE-03", "the events", "public context values only", f"the internal value {key!r}")
+
+
+def _check_threads(hearing: Hearing) -> None:
+    record, trial = hearing.record, hearing.trial
+    threads = {run.thread for runs in record.tool_runs.values() for run in runs} | {r.thread for r in record.hook_runs}
+    if threads - {trial.thread}:
+        hearing.find("LIFE-11", "tools and hooks", "on the calling thread", "on another")
+    elif trial.new_threads:
+        hearing.find("LIFE-11", "threads", "none started", ", ".join(sorted(trial.new_threads)))

@@ -1,0 +1,88 @@
+"""What the parts of the judge share: one run's evidence beside its expectation, and the findings on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from swarm_tck.oracle import Expectation, Turn
+from swarm_tck.record import Exchange, Record
+from swarm_tck.runner import Outcome, Setup
+from swarm_tck.subjects import RuntimeSubject
+from swarm_tck.trial import Trial
+
+
+class Verbatim(str):
+    """A value that is shown quoted, and shortened around its difference from the other side."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One difference. It may break several requirements, the most telling first."""
+
+    requirements: Sequence[str]
+    where: str
+    expected: str
+    seen: str
+    record: Record | None = None
+    exchange: Exchange | None = None
+
+
+@dataclass(slots=True)
+class Hearing:
+    subject: RuntimeSubject
+    trial: Trial
+    setup: Setup
+    record: Record
+    expected: Expectation
+    others: Sequence[Expectation]
+    """The trial's other runs."""
+    findings: list[Finding] = field(default_factory=list)
+    followed: bool = True
+    """False once the subject has left the script, after which little can be concluded."""
+    refusals: dict[tuple[str, str], str] = field(default_factory=dict)
+    """How the subject first worded a refused target, by agent and kind of edge."""
+
+    @property
+    def exact(self) -> bool:
+        """A gateway runs under the reference runtime, so even the runtime's own wording must come through."""
+        return self.subject.kind == "gateway"
+
+    @property
+    def outcome(self) -> Outcome:
+        assert self.record.outcome
+        return self.record.outcome
+
+    @property
+    def turns(self) -> list[Turn]:
+        return self.expected.turns
+
+    def declares(self, evidence: str) -> bool:
+        return evidence in self.subject.evidence
+
+    def resumed_under(self) -> list[str]:
+        """The requirement that governs the history that this run starts from, if it has one."""
+        if self.record.run.history:
+            return ["WIRE-05"]
+        if not self.record.run.resume:
+            return []
+        earlier = self.others[self.trial.records.index(self.record) - 1]
+        return ["LIFE-06" if earlier.outcome.answer is None else "LIFE-05"]
+
+    def find(self, requirements: str | Sequence[str], where: str, expected: str, seen: str, at: int = -1) -> None:
+        """Note a difference. `at` is the index of the request that it concerns, if any."""
+        ids = [requirements] if isinstance(requirements, str) else list(dict.fromkeys(requirements))
+        places = [f"run {self.trial.records.index(self.record) + 1}"] * (len(self.trial.records) > 1)
+        if at >= 0:
+            places.append(f"request {at + 1}")
+            places += [f'agent "{turn.agent}"' for turn in self.turns[at : at + 1]]
+        exchange = self.record.exchanges[at] if 0 <= at < len(self.record.exchanges) else None
+        place = ", ".join([*places, where] if where else places)
+        self.findings.append(Finding(ids, place, expected, seen, self.record, exchange))
+
+
+def ending(outcome: Outcome) -> str:
+    if outcome.answer is not None:
+        return f"the answer {outcome.answer!r:.200}"
+    error = outcome.error
+    if isinstance(error, BaseException):
+        return f"{type(error).__name__}: {error}"
+    return f"a failure: {error or outcome.code}"

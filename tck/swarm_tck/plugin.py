@@ -1,0 +1,51 @@
+"""The pytest plugin's options. The kit itself is imported only once a run needs it."""
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    option = parser.getgroup("swarm", "swarm-tck conformance kit").addoption
+    option(
+        "--swarm-adapter",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="A subject to judge: a registered name, or module:attribute. Repeatable.",
+    )
+    option("--swarm-only", action="store_true", help="Collect the kit's cases and none of the repository's own tests.")
+    option("--swarm-case", action="append", default=[], metavar="ID", help="Run this case alone. Repeatable.")
+    option("--swarm-gate", choices=["all", "safety"], default="all", help="Which requirements decide the exit code.")
+    option("--swarm-report", action="append", default=[], metavar="FILE", help="Write a .json report. Repeatable.")
+    option(
+        "--swarm-timeout",
+        type=float,
+        default=10.0,
+        metavar="SECONDS",
+        help="How long a subject may take over one way of one case. Default: 10.",
+    )
+    parser.addini("swarm_adapters", "Subjects to judge when --swarm-adapter is not given.", type="args")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "swarm: a case of the swarm-tck conformance kit")
+    config.addinivalue_line("markers", "swarm_safety: a case that covers a requirement of the safety set")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    config = session.config
+    names_tests = config.args_source is pytest.Config.ArgsSource.ARGS
+    if names_tests and not (config.option.swarm_only or config.option.swarm_case):
+        if config.option.swarm_adapter or config.option.swarm_report:
+            raise pytest.UsageError(
+                f"swarm-tck: naming tests ({config.args[0]}) leaves the kit's cases out. "
+                "Drop the names, or the --swarm options."
+            )
+        return
+    from swarm_tck.errors import KitError
+    from swarm_tck.session import KitSession
+
+    try:
+        config.pluginmanager.register(KitSession(config), "swarm-tck-session")
+    except KitError as error:
+        raise pytest.UsageError(f"swarm-tck: {error}") from None

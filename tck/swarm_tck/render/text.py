@@ -1,0 +1,46 @@
+"""The report as a terminal shows it."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from swarm_tck.report import CaseResult, SubjectReport
+from swarm_tck.requirements import REQUIREMENTS
+
+_STANDING = {True: "conformant", False: "not conformant", None: "partial run"}
+
+
+def failure(case: CaseResult) -> str:
+    if case.verdict == "error":
+        return case.reason
+    lines = []
+    for (where, expected, seen), group in groupby(case.violations, lambda each: (each.where, each.expected, each.seen)):
+        violations = list(group)
+        for violation in violations:
+            requirement = REQUIREMENTS[violation.requirement]
+            lines.append(
+                f"{requirement.id} ({requirement.level}{', known' * bool(violation.known)}): {requirement.title}"
+            )
+        ways = f" [{', '.join(violations[0].ways)}]" if violations[0].ways else ""
+        lines += [where + ways, f"  expected  {expected}", f"  seen      {seen}"]
+    lines += [f"conversation  {case.summary}"] if case.summary else []
+    first = next((each for each in case.violations if not each.known), case.violations[0])
+    return "\n".join([*lines, f"hint   {REQUIREMENTS[first.requirement].hint}", f"rerun  {case.rerun}"])
+
+
+def standing(subject: SubjectReport) -> str:
+    return _STANDING[subject.conformant]
+
+
+def summary(subject: SubjectReport) -> Iterator[str]:
+    yield f"{subject.name} ({subject.dialect} {', '.join(filter(None, [subject.kind, subject.note]))})"
+    for area, group in groupby(subject.requirements, lambda each: REQUIREMENTS[each.id].area):
+        results = list(group)
+        others = sorted((each for each in results if each.verdict != "pass"), key=lambda each: each.verdict)
+        notes = [
+            verdict if len(ids := [each.id for each in alike]) == len(results) else f"{verdict}: {' '.join(ids)}"
+            for verdict, alike in groupby(others, lambda each: each.verdict)
+        ]
+        yield f"  {area:<8}{len(results) - len(others):>2}/{len(results):<4}{'; '.join(notes)}".rstrip()
+    yield from (f"  problem: {problem}" for problem in subject.problems)
+    score, safety = subject.score, subject.safety_score
+    yield f"  {standing(subject)}: {score.passed}/{score.total} MUST, {safety.passed}/{safety.total} of the safety set"

@@ -1,0 +1,106 @@
+"""The JSON report. Every other output is rendered from it."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from swarm_tck.requirements import REQUIREMENTS
+
+Verdict = Literal["pass", "fail", "known-failure", "unsupported", "error", "not-run"]
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+
+
+class Step(_Model):
+    """One arrow of a conversation. Its ends are `user`, `model`, `tools`, or `agent:` and an id."""
+
+    source: str
+    target: str
+    label: str
+
+
+class Violation(_Model):
+    requirement: str
+    message: str
+    """The three fields below, on one line."""
+    where: str = ""
+    expected: str = ""
+    seen: str = ""
+    ways: list[str] = []
+    """The ways of calling in which it showed."""
+    request: str = ""
+    """The request at fault, with secrets hidden and long texts shortened."""
+    known: str = ""
+    """The reason that a known-failures file gives for it."""
+
+
+class CaseResult(_Model):
+    id: str
+    verdict: Verdict
+    seconds: float = 0.0
+    covers: list[str] = []
+    exercised: list[str] = []
+    """Of the requirements that it covers, those that it got far enough to test."""
+    left_out: dict[str, str] = {}
+    """Those that it can't test with this subject, each with the reason."""
+    violations: list[Violation] = []
+    reason: str = ""
+    """Why it is an error, unsupported or not run."""
+    summary: str = ""
+    """For a failure, the conversation on one line."""
+    conversation: list[Step] = []
+    rerun: str = ""
+
+
+class RequirementResult(_Model):
+    id: str
+    level: Literal["MUST", "SHOULD"]
+    safety: bool
+    verdict: Verdict
+    reason: str = ""
+    """Why it was left out."""
+
+
+class Score(_Model):
+    """Of the MUSTs that apply, how many passed."""
+
+    passed: int
+    total: int
+
+    @classmethod
+    def of(cls, requirements: Iterable[RequirementResult]) -> "Score":
+        verdicts = [each.verdict for each in requirements if each.level == "MUST" and each.verdict != "unsupported"]
+        return cls(passed=verdicts.count("pass"), total=len(verdicts))
+
+
+class SubjectReport(_Model):
+    name: str
+    dialect: str
+    kind: str
+    note: str = ""
+    """How this kind of subject is judged."""
+    conformant: bool | None
+    """Null if the run was filtered or cut short."""
+    score: Score
+    safety_score: Score
+    requirements: list[RequirementResult]
+    cases: list[CaseResult]
+    problems: list[str] = []
+    """What fails the gate besides the cases."""
+
+    def fails(self, gate: str) -> bool:
+        return bool(self.problems) or any(fails_gate(case, gate) for case in self.cases)
+
+
+class Report(_Model):
+    format: Literal[1] = 1
+    kit_version: str = ""
+    subjects: list[SubjectReport]
+
+
+def fails_gate(case: CaseResult, gate: str) -> bool:
+    unexcused = (violation for violation in case.violations if not violation.known)
+    return case.verdict == "error" or any(REQUIREMENTS[violation.requirement].gates(gate) for violation in unexcused)

@@ -1,0 +1,30 @@
+"""The catalogue of requirements."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    id: str
+    title: str
+    text: str
+    hint: str
+    level: Literal["MUST", "SHOULD"] = "MUST"
+    safety: bool = False
+    needs: str = ""
+
+    @property
+    def area(self) -> str:
+        return self.id.partition("-")[0]
+
+    def gates(self, gate: str) -> bool:
+        return self.level == "MUST" and (self.safety or gate == "all")
+
+
+_catalogue = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+AREAS: dict[str, str] = _catalogue["areas"]
+REQUIREMENTS = {key: Requirement(key, **fields) for key, fields in _catalogue["requirements"].items()}

@@ -1,0 +1,114 @@
+"""Compares JSON values and JSON Schemas by what they mean."""
+
+from collections.abc import Iterator
+from typing import Any
+
+_CONSTRAINTS = (
+    "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "pattern",
+    "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties",
+)  # fmt: skip
+_DEEPEST_REFERENCE = 8  # a recursive schema is compared down to here
+
+
+def same_json(left: Any, right: Any) -> bool:
+    """Equal as JSON: 1.0 is 1, but true is not."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same_json(value, right[key]) for key, value in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same_json, left, right))
+    return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
+
+
+def loose_objects(schema: Any) -> bool:
+    """Whether any object in the schema is open, or has an optional property, as OpenAI's strict mode forbids."""
+    if not isinstance(schema, dict):
+        return False
+    properties = schema.get("properties") or {}
+    if schema.get("type") == "object" and (
+        schema.get("additionalProperties") is not False or set(properties) - set(schema.get("required") or ())
+    ):
+        return True
+    inner = [*properties.values(), *(schema.get("$defs") or {}).values(), *schema.get("anyOf", ()), schema.get("items")]
+    return any(map(loose_objects, inner))
+
+
+def schema_difference(expected: dict[str, Any], seen: dict[str, Any]) -> tuple[str, Any, Any] | None:
+    """Give the path and the two sides of the first difference in meaning. Titles, order and references are free."""
+    if expected == seen:
+        return None
+    seen = {"type": "object"} | seen  # a function's parameters are an object, said or not
+    return next(_differences(_plain(expected, expected), _plain(seen, seen), "parameters"), None)
+
+
+def _plain(schema: Any, root: dict[str, Any], depth: int = 0) -> dict[str, Any]:
+    """Rewrite a schema with its references resolved, and one spelling for types, constants and null."""
+    if not isinstance(schema, dict) or depth > _DEEPEST_REFERENCE:
+        return {}
+    plain = dict(schema)
+    if isinstance(reference := plain.pop("$ref", None), str):
+        target: Any = root
+        for step in reference.split("/")[1:]:
+            target = target.get(step) if isinstance(target, dict) else None
+        return _plain(target, root, depth + 1) | {k: v for k, v in _plain(plain, root, depth).items() if v}
+    kinds = plain.get("type") or []
+    plain["type"] = {str(kind).lower() for kind in (kinds if isinstance(kinds, list) else [kinds])}
+    if "const" in plain:
+        plain["enum"] = [plain.pop("const")]
+    if isinstance(plain.get("properties"), dict):
+        plain["properties"] = {name: _plain(inner, root, depth) for name, inner in plain["properties"].items()}
+    for key in ("items", "additionalProperties"):
+        if isinstance(plain.get(key), dict):
+            plain[key] = _plain(plain[key], root, depth)
+    choices = [_plain(each, root, depth) for key in ("anyOf", "oneOf") for each in plain.pop(key, None) or ()]
+    for each in plain.pop("allOf", None) or ():
+        plain = _absorb(plain, _plain(each, root, depth))
+    if plain.get("nullable") is True or any(choice["type"] == {"null"} for choice in choices if choice):
+        plain["type"].add("null")
+    choices = [choice for choice in choices if choice.get("type") != {"null"}]
+    if len(choices) == 1 or all(choice.keys() <= {"type", "title"} for choice in choices):
+        for choice in choices:
+            plain = _absorb(plain, choice)
+    else:
+        plain["anyOf"] = choices
+    return plain
+
+
+def _absorb(outer: dict[str, Any], inner: dict[str, Any]) -> dict[str, Any]:
+    return inner | outer | {"type": outer["type"] | inner.get("type", set())}
+
+
+def _differences(expected: dict[str, Any], seen: dict[str, Any], path: str) -> Iterator[tuple[str, Any, Any]]:
+    for key in ("type", "required", "enum"):
+        wanted, got = (sorted(map(repr, side.get(key) or ())) for side in (expected, seen))
+        if wanted != got:
+            yield f"{path}.{key}", ", ".join(wanted) or "none", ", ".join(got) or "none"
+    description = str(seen.get("description") or "")
+    if expected.get("description", "") not in description:
+        yield f"{path}.description", expected["description"], description or "none"
+    for key in _CONSTRAINTS:
+        # SDKs move a constraint that their provider lacks into the description, where the model still reads it.
+        if expected.get(key) != seen.get(key) and (key in seen or f"{key}: {expected[key]}" not in description):
+            yield f"{path}.{key}", expected.get(key, "none"), seen.get(key, "none")
+    yield from _inner_differences(expected, seen, path)
+
+
+def _inner_differences(expected: dict[str, Any], seen: dict[str, Any], path: str) -> Iterator[tuple[str, Any, Any]]:
+    wanted, got = expected.get("properties") or {}, seen.get("properties") or {}
+    if not isinstance(got, dict) or wanted.keys() != got.keys():
+        yield f"{path}.properties", sorted(wanted), sorted(got) if isinstance(got, dict) else got
+        return
+    for name, inner in wanted.items():
+        yield from _differences(inner, got[name], f"{path}.properties.{name}")
+    # To close an object with named properties, or to open it, changes nothing that a model should send.
+    if "properties" not in expected and seen.get("additionalProperties") is False is not expected.get(
+        "additionalProperties"
+    ):
+        yield f"{path}.additionalProperties", "any keys", "no keys"
+    for key in ("items", "additionalProperties"):
+        if isinstance(expected.get(key), dict):
+            yield from _differences(
+                expected[key], seen[key] if isinstance(seen.get(key), dict) else {}, f"{path}.{key}"
+            )
+    choices, offered = expected.get("anyOf", []), seen.get("anyOf", [])
+    if len(choices) != len(offered) or any(all(any(_differences(c, o, "")) for o in offered) for c in choices):
+        yield f"{path}.anyOf", f"{len(choices)} alternatives as given", f"{len(offered)} that differ"

@@ -1,0 +1,128 @@
+"""One pytest run of the kit: collects the cases, gathers their results, and reports."""
+
+import shlex
+from collections.abc import Generator
+from importlib.metadata import version
+
+import pytest
+
+from swarm_tck.errors import KitError, unknown
+from swarm_tck.items import CaseItem, SubjectCollector
+from swarm_tck.registry import load_subject
+from swarm_tck.render import formats, text
+from swarm_tck.report import CaseResult, Report
+from swarm_tck.suite import Settings, Suite
+from swarm_tck.tally import tally
+from swarm_tck.telling import violation
+
+_NO_SUBJECT = (
+    "no subject to judge. Pass --swarm-adapter NAME, or set swarm_adapters in the pytest configuration. "
+    "NAME is module:attribute, or a bundled subject such as openai-chat."
+)
+
+
+class KitSession:
+    """Results travel on pytest's own reports, so under xdist they reach the controller, which writes the files."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._is_worker = hasattr(config, "workerinput")
+        self._paths = [config.invocation_params.dir / path for path in config.option.swarm_report]
+        if not self._is_worker:
+            for path in self._paths:
+                formats.clear(path)
+        if not config.option.swarm_timeout > 0:
+            raise KitError("--swarm-timeout must be a number of seconds above 0")
+        settings = Settings(config.option.swarm_timeout)
+        names = list(dict.fromkeys(config.option.swarm_adapter or config.getini("swarm_adapters")))
+        if not names:
+            raise KitError(_NO_SUBJECT)
+        self._suites: dict[str, Suite] = {}
+        self._reruns: dict[str, str] = {}
+        for name in names:
+            subject = load_subject(name, config.rootpath)
+            if subject.name in self._suites:
+                raise KitError(f"two subjects have the name {subject.name!r}: rename one")
+            self._suites[subject.name] = subject.suite(settings)
+            self._reruns[subject.name] = f"pytest -p swarm_tck --swarm-only --swarm-adapter {shlex.quote(name)}"
+        self._results: dict[str, dict[str, CaseResult]] = {name: {} for name in self._suites}
+        self._late: list[tuple[str, str]] = []
+        self._late_failures: list[str] = []
+        self._report: Report | None = None
+        known = {case.id for suite in self._suites.values() for case in suite.cases}
+        for case_id in set(config.option.swarm_case) - known:
+            raise unknown("case", case_id, known)
+
+    def pytest_report_header(self) -> str:
+        subjects = ", ".join(f"{name} ({suite.subject.dialect})" for name, suite in self._suites.items())
+        return f"swarm-tck {version('swarm-tck')}: {subjects}; gate: {self._config.option.swarm_gate}"
+
+    def pytest_ignore_collect(self) -> bool | None:
+        return True if self._config.option.swarm_only or self._config.option.swarm_case else None
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(
+        self, session: pytest.Session, items: list[pytest.Item]
+    ) -> Generator[None, None, None]:
+        """Add the cases before any other plugin selects among the items."""
+        chosen = self._config.option.swarm_case
+        if self._config.option.swarm_only or chosen:
+            items.clear()
+        for name, suite in self._suites.items():
+            collector = SubjectCollector.from_parent(
+                session, name=name, nodeid=f"swarm-tck::{name}", suite=suite, rerun=self._reruns[name]
+            )
+            cases = list(session.genitems(collector))
+            items += [item for item in cases if not chosen or item.name in chosen]
+            self._config.hook.pytest_deselected(items=[item for item in cases if chosen and item.name not in chosen])
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if isinstance(item, CaseItem) and call.when == "call":
+            # A case that crashed the kit has no result, and must not leave its requirements looking sound.
+            crashed = CaseResult(id=item.name, verdict="error", covers=list(item.case.covers), reason=str(call.excinfo))
+            late = item.subject.suite.take_late_cases()
+            report.__dict__["swarm_tck"] = [item.subject.name, (item.result or crashed).model_dump_json(), late]
+        return report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if carried := getattr(report, "swarm_tck", None):
+            name, saved, late = carried
+            result = CaseResult.model_validate_json(saved)
+            self._results[name][result.id] = result
+            self._late += [(name, case_id) for case_id in late]
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        for suite in self._suites.values():
+            suite.close()
+        if self._is_worker or self._config.option.collectonly:
+            return
+        self._charge_late_requests()
+        subjects = [tally(suite, self._results[name]) for name, suite in self._suites.items()]
+        self._report = Report(kit_version=version("swarm-tck"), subjects=subjects)
+        for path in self._paths:
+            formats.write(self._report, path)
+        if session.exitstatus == 0 and any(subject.fails(self._config.option.swarm_gate) for subject in subjects):
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def _charge_late_requests(self) -> None:
+        for name, case_id in dict.fromkeys(self._late):
+            result = self._results[name].get(case_id)
+            if result and "LIFE-09" not in result.covers and not result.violations:
+                result.violations = [
+                    violation("LIFE-10", "after the case had ended", "no request", "a request was sent")
+                ]
+                result.verdict, result.rerun = "fail", self._reruns[name]
+                self._late_failures.append(f"{name}: {case_id}\n{text.failure(result)}")
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if not self._report:
+            return
+        terminalreporter.section("swarm-tck")
+        lines = self._late_failures + [line for subject in self._report.subjects for line in text.summary(subject)]
+        for line in lines + [f"report: {path}" for path in self._paths]:
+            terminalreporter.line(line)

@@ -1,0 +1,77 @@
+"""What the plugin needs of any kind of subject: a list of cases, each of which gives a result."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from time import perf_counter
+from typing import ClassVar
+
+from swarm_tck.errors import KitError
+from swarm_tck.report import CaseResult
+from swarm_tck.subjects import Subject
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    timeout: float = 10.0
+    """Seconds that a subject has for one way of one case."""
+
+    @property
+    def patience(self) -> float:
+        """How long the endpoint waits for something that a correct subject does at once."""
+        return self.timeout / 5
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    id: str
+    about: str
+    covers: Sequence[str]
+    run: Callable[[], CaseResult] = field(repr=False)
+
+
+class Suite(ABC):
+    areas: ClassVar[Sequence[str]]
+    note = ""
+
+    def __init__(self, subject: Subject, settings: Settings) -> None:
+        self.subject = subject
+        self.settings = settings
+        self._started = False
+        self._unusable = False
+
+    @abstractmethod
+    def list_cases(self) -> list[Case]: ...
+
+    @abstractmethod
+    def start(self) -> None:
+        """Build the subject and try it once. Raise KitError if no case could work."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def take_late_cases(self) -> list[str]:
+        """The cases that have sent a request since they were judged."""
+        return []
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return self.list_cases()
+
+    def run(self, case: Case) -> CaseResult:
+        """A subject that can't start is one error, in the first case. The rest are not run."""
+        if self._unusable:
+            return CaseResult(id=case.id, verdict="not-run", covers=list(case.covers), reason="the subject can't start")
+        since = perf_counter()
+        try:
+            if not self._started:
+                self._unusable = True
+                self.start()
+                self._started, self._unusable = True, False
+                since = perf_counter()
+            result = case.run()
+        except KitError as error:
+            result = CaseResult(id=case.id, verdict="error", covers=list(case.covers), reason=str(error))
+        result.seconds = round(perf_counter() - since, 6)
+        return result
