@@ -1,0 +1,1 @@
+"""Gateways, tool bridges and subjects for providers and frameworks. Each folder needs its own extra."""

@@ -1,0 +1,101 @@
+"""Reads a Chat Completions reply, streamed or not."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from swarm_adapters.openai_chat.requests import DIALECT
+from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
+
+_STOPS = {"length": Stop.TOKEN_LIMIT, "model_length": Stop.TOKEN_LIMIT, "content_filter": Stop.REFUSAL}
+
+
+@dataclass(slots=True)
+class _Draft:
+    id: str
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+    extra_content: Any = None  # where Gemini's compatible endpoint puts a signature
+
+    def add(self, fragment: dict[str, Any]) -> None:
+        function = fragment.get("function") or {}
+        arguments = function.get("arguments") or ""
+        self.name = self.name or function.get("name") or ""
+        self.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
+        self.extra_content = fragment.get("extra_content") or self.extra_content
+
+    def call(self) -> ToolCall:
+        data = {DIALECT: {"extra_content": self.extra_content}} if self.extra_content else None
+        return ToolCall(self.id, self.name, "".join(self.arguments), data)
+
+
+class ChatAssembly:
+    def __init__(self) -> None:
+        self._texts: list[str] = []
+        self._thoughts: dict[str, list[str]] = {}
+        self._thought_details: list[Any] = []
+        self._drafts: list[_Draft] = []
+        self._open: dict[object, _Draft] = {}
+        self._stop: Stop | None = None
+        self._usage: Usage | None = None
+        self._ended = False
+
+    def take(self, event: str) -> str:
+        if event == "[DONE]":
+            self._ended = True
+            return ""
+        return self.take_chunk(json.loads(event), "delta") if event else ""
+
+    def take_chunk(self, chunk: dict[str, Any], holder: str) -> str:
+        if error := chunk.get("error"):
+            raise GatewayError(f"the provider reported an error: {error}", transient=True)
+        if usage := chunk.get("usage"):
+            self._usage = Usage(usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0)
+        choice = next((choice for choice in chunk.get("choices") or () if not choice.get("index")), None)
+        if choice is None:
+            return ""
+        delta, finish_reason = choice.get(holder) or {}, choice.get("finish_reason")
+        if finish_reason == "error":
+            raise GatewayError("the provider ended its reply with an error", transient=True)
+        self._ended = self._ended or bool(finish_reason) or holder == "message"
+        self._stop = Stop.REFUSAL if delta.get("refusal") else _STOPS.get(finish_reason, self._stop)
+        self._take_thoughts(delta)
+        self._take_calls(delta, whole=holder == "message")
+        content = delta.get("content") or delta.get("refusal") or ""
+        text = content if isinstance(content, str) else "".join(p["text"] for p in content if p["type"] == "text")
+        self._texts.append(text)
+        return text
+
+    def reply(self) -> ModelReply:
+        if not self._ended:
+            raise GatewayError("the reply stopped before its end", transient=True)
+        thoughts = {name: "".join(pieces) for name, pieces in self._thoughts.items()}
+        echo = thoughts | ({"reasoning_details": self._thought_details} if self._thought_details else {})
+        parts: list[Part] = [Reasoning(next(iter(thoughts.values()), ""), {DIALECT: echo})] if echo else []
+        parts += [Text(text)] if (text := "".join(self._texts)) else []
+        parts += [draft.call() for draft in self._drafts]
+        return ModelReply(tuple(parts), self._stop or (Stop.TOOL_CALLS if self._drafts else Stop.ANSWER), self._usage)
+
+    def _take_thoughts(self, delta: dict[str, Any]) -> None:
+        for name in ("reasoning_content", "reasoning"):
+            if delta.get(name):
+                self._thoughts.setdefault(name, []).append(delta[name])
+        self._thought_details += delta.get("reasoning_details") or ()
+
+    def _take_calls(self, delta: dict[str, Any], *, whole: bool) -> None:
+        legacy = delta.get("function_call") or {}
+        for fragment in delta.get("tool_calls") or [{"function": legacy}] * any(legacy.values()):
+            index, call_id = fragment.get("index"), fragment.get("id") or ""
+            place = (call_id or None) if index is None else index
+            draft = self._open.get(place)
+            # Some servers give every call index 0, so a new id starts a new call.
+            if whole or draft is None or call_id not in ("", draft.id):
+                self._drafts.append(draft := _Draft(call_id))
+                self._open[place] = self._open[None] = draft
+            draft.add(fragment)
+
+
+def read_reply(body: bytes) -> ModelReply:
+    assembly = ChatAssembly()
+    assembly.take_chunk(json.loads(body), "message")
+    return assembly.reply()
