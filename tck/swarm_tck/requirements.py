@@ -26,5 +26,6 @@ class Requirement:
 
 _catalogue = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
+TERMS: str = _catalogue["terms"]
 AREAS: dict[str, str] = _catalogue["areas"]
 REQUIREMENTS = {key: Requirement(key, **fields) for key, fields in _catalogue["requirements"].items()}

@@ -41,7 +41,9 @@ class _CompactJson:
 
 def read(path: Path) -> list[Interaction]:
     try:
-        requests, responses = deserialize(path.read_text(encoding="utf-8-sig"), jsonserializer)[:2]
+        if not (text := path.read_text(encoding="utf-8-sig")).strip():
+            raise CassetteError(path, "it is empty")
+        requests, responses = deserialize(text, jsonserializer)[:2]
         interactions = [_interaction(*pair) for pair in zip(requests, responses, strict=True)]
     except OSError as error:
         raise CassetteError(path, error.strerror or str(error)) from None

@@ -40,9 +40,8 @@ def entries_of_messages(messages: Iterable[Message]) -> list[Entry]:
             for part in message.parts:
                 if part.kind == "text":
                     _add_text(entries, Entry("assistant", [part.text], message=message))
-            entries += [
-                Entry("call", [c.arguments], Item("call", id=c.id, name=c.name), message) for c in message.calls
-            ]
+            calls = [Item("call", call.arguments, id=call.id, name=call.name) for call in message.calls]
+            entries += [Entry("call", [call.text], call, message) for call in calls]
     return entries
 
 

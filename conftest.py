@@ -1,0 +1,14 @@
+"""Settings for all of this repository's tests."""
+
+import os
+
+# Tests talk to loopback only, so nothing that an SDK or a framework would send by itself may be on.
+os.environ.update(
+    AWS_EC2_METADATA_DISABLED="true",
+    LANGSMITH_TRACING="false",
+    LITELLM_LOCAL_MODEL_COST_MAP="True",
+    OPENAI_AGENTS_DISABLE_TRACING="1",
+    PYDANTIC_AI_NO_VERSION_CHECK="1",
+)
+
+pytest_plugins = ["pytester"]

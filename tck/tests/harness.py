@@ -1,0 +1,35 @@
+"""Runs the kit on a subject in this process, without pytest's plugin in between."""
+
+from contextlib import closing
+from fnmatch import fnmatch
+from pathlib import Path
+
+from swarm_tck.registry import load_subject
+from swarm_tck.suite import Settings
+from swarm_tck.tally import tally
+
+ROOT = Path(__file__).parents[2]
+
+
+def bundled(name):
+    return load_subject(name, ROOT)
+
+
+def report_on(subject, *patterns, covering=None, timeout=10.0):
+    """Run the cases whose ids match a pattern and that cover a requirement; by default, all."""
+    with closing(subject.suite(Settings(timeout=timeout))) as suite:
+        chosen = [
+            case
+            for case in suite.cases
+            if any(fnmatch(case.id, pattern) for pattern in patterns or ["*"]) and covering in (None, *case.covers)
+        ]
+        assert chosen
+        return tally(suite, {case.id: suite.run(case) for case in chosen})
+
+
+def ids_with(verdict, report):
+    return {requirement.id for requirement in report.requirements if requirement.verdict == verdict}
+
+
+def violations(report):
+    return [f"{case.id}: {each.requirement} {each.message}" for case in report.cases for each in case.violations]
