@@ -1,0 +1,23 @@
+"""Real provider traffic, read in place from the folder that SWARM_TCK_CORPUS names."""
+
+import json
+import os
+from base64 import b64decode
+from pathlib import Path
+
+import pytest
+
+from swarm_tck.http import HttpRequest, HttpResponse
+
+FOLDER = Path(os.environ.get("SWARM_TCK_CORPUS", "no corpus"))
+needs_corpus = pytest.mark.skipif(not FOLDER.is_dir(), reason="set SWARM_TCK_CORPUS to a folder of recordings")
+
+
+def exchanges(dialect):
+    """Yield each exchange as (source, request, response, whether it was streamed)."""
+    with (FOLDER / "exchanges" / f"{dialect}.jsonl").open(encoding="utf-8") as lines:
+        for each in map(json.loads, lines):
+            request = HttpRequest(each["method"], each["path"], json.dumps(each["request"]).encode(), host=each["host"])
+            body = b64decode(each["response_b64"]) if "response_b64" in each else each["response"].encode()
+            response = HttpResponse(each["status"], body, {"content-type": each["content_type"] or "application/json"})
+            yield each["source"], request, response, each["stream"]
