@@ -1,11 +1,12 @@
 """Drives a run on an event loop. Sync gateways and tools go to a thread, so that they don't block it."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+import weakref
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from inspect import isawaitable
 from time import monotonic
-from typing import Self
+from typing import Any, Self
 
 from swarm_runtime.driver import Driver, Work, first_method
 from swarm_runtime.effects import CallModel, Cancel, RunHook, RunTool
@@ -25,12 +26,19 @@ class AsyncRunStream(Driver):
         super().__init__(machine, sink, streamed=streamed)
         self._pieces: AsyncIterator[object] | None = None
         self._events = self._drive()
+        self._driving = asyncio.Lock()  # a reader and a canceller may be in different tasks
         self._waiting: asyncio.Timeout | None = None
 
-    async def __aiter__(self) -> AsyncIterator[Event]:
+    def __aiter__(self) -> AsyncIterator[Event]:
         """Give each event. After the last, raise RunError if the run failed."""
+        reader = self._read()
+        # The loop closes a dropped generator only later, and the run must not go on in between.
+        weakref.finalize(reader, setattr, self, "_cancel_wanted", True)
+        return reader
+
+    async def _read(self) -> AsyncIterator[Event]:
         async with self:
-            async for event in self._events:
+            while event := await self._next_event():
                 yield event
         while self._unread:
             yield self._unread.pop(0)
@@ -38,7 +46,7 @@ class AsyncRunStream(Driver):
 
     async def result(self) -> RunResult:
         """Finish the run, and give its result or raise RunError."""
-        self._unread += [event async for event in self._events]
+        await self._drain()
         return self._outcome()
 
     async def cancel(self) -> None:
@@ -46,14 +54,22 @@ class AsyncRunStream(Driver):
         self._cancel_wanted = True
         if self._waiting and not self._waiting.expired():
             self._waiting.reschedule(0)
-        elif not getattr(self._events, "ag_running", False):
-            self._unread += [event async for event in self._events]
+        elif not self._driving.locked():
+            await self._drain()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
         await self.cancel()
+
+    async def _next_event(self) -> Event | None:
+        async with self._driving:
+            return await anext(self._events, None)
+
+    async def _drain(self) -> None:
+        async with self._driving:
+            self._unread += [event async for event in self._events]
 
     async def _drive(self) -> AsyncGenerator[Event, None]:
         value: object = None
@@ -95,9 +111,9 @@ class AsyncRunStream(Driver):
         if name == "astream":
             self._pieces = aiter(method(work.request))
         elif name == "stream":
-            self._pieces = _in_thread(iter(await asyncio.to_thread(method, work.request)))
+            self._pieces = _in_thread(iter(await _to_thread(method, work.request)))
         else:
-            reply = await (method(work.request) if name == "acomplete" else asyncio.to_thread(method, work.request))
+            reply = await (method(work.request) if name == "acomplete" else _to_thread(method, work.request))
             if not self._streamed:
                 return reply
             self._pieces = _each(reply.text, reply)
@@ -116,7 +132,17 @@ class AsyncRunStream(Driver):
 async def _run_tool(work: RunTool) -> object:
     if acall := getattr(work.bridge, "acall", None):
         return await acall(work.name, work.arguments, work.context)
-    return await _finished(await asyncio.to_thread(work.bridge.call, work.name, work.arguments, work.context))
+    return await _finished(await _to_thread(work.bridge.call, work.name, work.arguments, work.context))
+
+
+async def _to_thread(function: Callable[..., Any], *arguments: object) -> Any:
+    def call() -> object:
+        try:
+            return function(*arguments)
+        except StopIteration as error:  # a future can't hold one, and would never finish
+            raise RuntimeError("function raised StopIteration") from error
+
+    return await asyncio.to_thread(call)
 
 
 async def _finished(output: object) -> object:

@@ -46,11 +46,13 @@ class Driver:
                 raise self._interruption from None
             return None
         self._at_event = isinstance(effect, Event)
-        if self._sink and isinstance(effect, Event):
+        if self._sink is not None and isinstance(effect, Event):
             try:
                 self._sink(effect)
             except Exception as failure:
                 _log.error("the event sink raised; the run goes on", exc_info=self._machine.redactor.error(failure))
+            except BaseException as interruption:
+                self._interruption, self._cancel_wanted = interruption, True
         return effect
 
     def _charge_model(self, since: float) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Generator, Iterator
 from contextlib import suppress
 from inspect import isawaitable, iscoroutine
+from threading import Lock
 from time import monotonic
 from typing import Self
 
@@ -22,11 +23,12 @@ class RunStream(Driver):
         super().__init__(machine, sink, streamed=streamed)
         self._pieces: Iterator[object] | None = None
         self._events = self._drive()
+        self._driving = Lock()  # a reader and a canceller may be on different threads
 
     def __iter__(self) -> Iterator[Event]:
         """Give each event. After the last, raise RunError if the run failed."""
         with self:
-            while event := next(self._events, None):
+            while event := self._next_event():
                 yield event
         while self._unread:
             yield self._unread.pop(0)
@@ -34,20 +36,28 @@ class RunStream(Driver):
 
     def result(self) -> RunResult:
         """Finish the run, and give its result or raise RunError."""
-        self._unread += self._events
+        with self._driving:
+            self._unread += self._events
         return self._outcome()
 
     def cancel(self) -> None:
-        """Close the connection and end the run. From another thread, that happens at the run's next event."""
+        """Close the connection and end the run. If it is in mid-step, that happens at its next event."""
         self._cancel_wanted = True
-        with suppress(ValueError):  # the run is in mid-step, and will see the flag
-            self._unread += self._events
+        if self._driving.acquire(blocking=False):  # else the run is in mid-step, and will see the flag
+            try:
+                self._unread += self._events
+            finally:
+                self._driving.release()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.cancel()
+
+    def _next_event(self) -> Event | None:
+        with self._driving:
+            return next(self._events, None)
 
     def _drive(self) -> Generator[Event, None, None]:
         value: object = None
@@ -71,9 +81,12 @@ class RunStream(Driver):
             return _finished(work.hook(work.context))
         since = monotonic()
         try:
-            return self._call_model(work) if isinstance(work, CallModel) else next(self._pieces or iter(()), None)
-        finally:
+            value = self._call_model(work) if isinstance(work, CallModel) else next(self._pieces or iter(()), None)
+        except Exception:  # not `finally`: a timeout must not swallow Ctrl-C
             self._charge_model(since)
+            raise
+        self._charge_model(since)
+        return value
 
     def _call_model(self, work: CallModel) -> object:
         self._close_stream()
