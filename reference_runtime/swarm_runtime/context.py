@@ -50,7 +50,7 @@ class Context:
         try:
             copied.public = deepcopy(self.public) if self.public else {}
             copied.internal = deepcopy(self.internal) if self.internal else {}
-        except TypeError as error:
+        except Exception as error:
             raise InvalidInputError(f"context values must be data that can be copied: {error}") from None
         if secrets:
             copied.secrets.update(self.secrets)
@@ -65,7 +65,7 @@ class Context:
 
     def __repr__(self) -> str:
         public, internal = Redactor(self.secrets).value([self.public, self.internal])
-        return f"Context({public!r}, internal={internal!r}, secrets={self.secrets!r})"
+        return f"Context({public!r}, internal={internal!r}, secrets={Secrets(self.secrets)!r})"
 
 
 def keys_named_in(template: str) -> list[str]:

@@ -91,6 +91,7 @@ class Machine:
     def _start(self) -> Step:
         prompt, context, history, agent = self._input
         top = self._top
+        self.redactor.learn(context.secrets)  # a stream starts at its first read, and there may be more by then
         try:
             top.agent = self._topology.require(top.agent.id if agent is None else agent, "the agent to resume")
             top.context = context.copy()
@@ -227,7 +228,9 @@ class Machine:
             return self._fail(Code.INVALID_INPUT, str(error))
         # A visible value may quote a secret, as a connection string does.
         for values in (context.public, context.internal):
-            values.update({key: self.redactor.text(value) for key, value in values.items() if isinstance(value, str)})
+            for key, value in values.items() if self.redactor else ():
+                if self.redactor.text(shown := repr(value)) != shown:
+                    values[key] = self.redactor.value(value)
         self._parents.append(parent)
         self._frame = _Frame(self._topology.agents[arguments["target"]], Transcript(self.redactor), context, task)
         self._frame.transcript.add_user(task)
@@ -330,5 +333,5 @@ def _add_prompt(transcript: Transcript, prompt: str | None) -> None:
 
 def _as_text(output: object) -> str:
     if isinstance(output, ToolError):
-        return output.message
+        return str(output.message)
     return output if isinstance(output, str) else to_json(output, fallback=str).decode()

@@ -12,6 +12,7 @@ from urllib.parse import quote, quote_plus
 from swarm_runtime.errors import RedactedError
 
 _SHORTEST_BASE64_PIECE = 8  # shorter ones turn up in ordinary text by chance
+_GROUP_MARGIN = re.compile(r"^ +\| ", re.MULTILINE)
 _URL_SAFE = str.maketrans("+/", "-_")
 
 
@@ -19,6 +20,8 @@ _URL_SAFE = str.maketrans("+/", "-_")
 def _spellings(secret: str) -> frozenset[str]:
     raw = secret.encode(errors="surrogatepass")
     escaped = {secret, repr(secret)[1:-1], repr(raw)[2:-1], quote(raw), quote(raw, safe=""), quote_plus(raw)}
+    # `repr` escapes ' only beside a ", and JavaScript's URL encoding spares five more characters.
+    escaped |= {repr(f'"{secret}')[2:-1], quote(raw, safe="!*'()")}
     escaped |= {json.dumps(secret, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False)}
     escaped |= {json.dumps(text)[1:-1] for text in escaped} | {json.dumps(secret)[1:-1].replace("/", "\\/")}
     # Inside a longer base64 text a secret starts at one of three offsets, and its edges mix with its neighbours.
@@ -72,7 +75,8 @@ class Redactor:
         """Give the error itself, or a stand-in where printing it would show a secret."""
         if not self._labels:
             return error
-        printed = "".join(traceback.format_exception(error))
+        # An exception group's margin would break up a secret of several lines.
+        printed = _GROUP_MARGIN.sub("", "".join(traceback.format_exception(error)))
         hidden = self.text(printed)
         if hidden == printed and self.text(repr(error)) == repr(error):
             return error
