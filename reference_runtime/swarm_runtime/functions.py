@@ -6,6 +6,7 @@ from functools import partial
 from typing import Annotated, Any, get_type_hints
 
 from pydantic import ConfigDict, Field, PydanticUserError, ValidationError, create_model
+from pydantic_core import to_json
 
 from swarm_runtime.context import Context
 from swarm_runtime.errors import InvalidInputError
@@ -20,16 +21,19 @@ class FunctionTool:
         written = function.func if isinstance(function, partial) else function
         name = name or getattr(written, "__name__", "")
         try:
+            parameters = inspect.signature(function).parameters
+        except (TypeError, ValueError):
+            raise InvalidInputError(
+                f"a tool must be a ToolBridge or a function with a signature, and this {type(function).__name__} is not"
+            ) from None
+        bound = function.keywords if isinstance(function, partial) else {}
+        unbound = [key for key in parameters if key not in bound]
+        try:
             hints = get_type_hints(
                 written if inspect.isroutine(written) else type(written).__call__, include_extras=True
             )
-            self._context_names = [key for key, hint in hints.items() if hint in (Context, Context | None)]
-            bound = function.keywords if isinstance(function, partial) else {}
-            offered = [
-                parameter
-                for parameter in inspect.signature(function).parameters.values()
-                if parameter.name not in self._context_names and parameter.name not in bound
-            ]
+            self._context_names = [key for key in unbound if hints.get(key) in (Context, Context | None)]
+            offered = [parameters[key] for key in unbound if key not in self._context_names]
             # Aliases let a parameter have a name that pydantic keeps for itself, such as `json` or `_x`.
             self._names = {f"field_{index}": parameter.name for index, parameter in enumerate(offered)}
             fields = {key: _field(name, parameter, hints) for key, parameter in zip(self._names, offered, strict=True)}
@@ -50,7 +54,8 @@ class FunctionTool:
 
     def _convert(self, arguments: dict[str, Any]) -> dict[str, Any]:
         try:
-            values = self._model.model_validate(arguments).__dict__
+            # As JSON, since a strict model takes a date or a tuple from JSON alone.
+            values = self._model.model_validate_json(to_json(arguments)).__dict__
         except ValidationError as error:
             problems = error.errors(include_input=False)
             raise ArgumentError("; ".join(describe(problem["loc"], problem["msg"]) for problem in problems)) from None

@@ -38,7 +38,7 @@ class Swarm:
         delegates: Edges | None = None,
         limits: Limits | None = None,
     ) -> None:
-        self.topology = Topology(agents, entry, handoffs or {}, delegates or {})
+        self.topology = Topology(list(agents), entry, handoffs or {}, delegates or {})
         self.limits = limits or Limits()
 
     def ask(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> str:
@@ -71,6 +71,13 @@ class Swarm:
     ) -> tuple[Machine, EventSink | None]:
         if context is not None and not isinstance(context, Context):
             raise InvalidInputError(f"context must be a Context, not a {type(context).__name__}")
-        if events and iscoroutinefunction(events):
+        limits = self.limits if limits is None else limits
+        if not isinstance(limits, Limits):
+            raise InvalidInputError(f"limits must be a Limits, not a {type(limits).__name__}")
+        if not isinstance(history, Iterable):
+            raise InvalidInputError(f"history must be a list of messages, not a {type(history).__name__}")
+        if events is not None and not callable(events):
+            raise InvalidInputError(f"an event sink must be callable, and a {type(events).__name__} is not")
+        if events is not None and (iscoroutinefunction(events) or iscoroutinefunction(type(events).__call__)):
             raise InvalidInputError("an event sink must not be async: read the events of `astream` instead")
-        return Machine(self.topology, prompt, context or Context(), limits or self.limits, history, agent), events
+        return Machine(self.topology, prompt, context or Context(), limits, history, agent), events

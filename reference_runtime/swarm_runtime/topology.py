@@ -72,13 +72,15 @@ class Topology:
         return self._offers[key]
 
     def _checked(self, edges: Edges, kind: str) -> dict[str, tuple[str, ...]]:
+        checked = {}
         for source, targets in edges.items():
             self.require(source, f"the {kind} source")
             if isinstance(targets, str):
                 raise InvalidInputError(f"the {kind} targets of {source!r} must be a list: write [{targets!r}]")
-            for target in targets:
+            checked[source] = tuple(dict.fromkeys(targets))
+            for target in checked[source]:
                 self.require(target, f"the {kind} target")
-        return {source: tuple(dict.fromkeys(targets)) for source, targets in edges.items()}
+        return checked
 
     def _reserved(self, kind: str, targets: tuple[str, ...]) -> ToolSpec:
         lines = [f"- {to}: {about}" if (about := self.agents[to].description) else f"- {to}" for to in targets]
@@ -95,6 +97,8 @@ class Topology:
 def _tools_of(agent: Agent) -> dict[str, tuple[ToolSpec, ToolBridge]]:
     if not isinstance(agent.id, str) or not agent.id.strip():
         raise InvalidInputError(f"an agent's id must be text that is not blank, not {agent.id!r}")
+    if not isinstance(agent.instructions, str):
+        raise InvalidInputError(f"the instructions of agent {agent.id!r} must be text")
     if not any(getattr(agent.model, method, None) for method in GATEWAY_METHODS):
         raise InvalidInputError(
             f"the model of agent {agent.id!r} is a {type(agent.model).__name__}, not a gateway: "
