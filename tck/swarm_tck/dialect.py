@@ -91,6 +91,17 @@ class Dialect(ABC):
     def is_authorised(self, request: HttpRequest, key: str) -> bool:
         return any(key in request.headers.get(name, "") for name in self.key_headers)
 
+    def replay(self, response: HttpResponse, request: WireRequest) -> HttpResponse:
+        """A recorded response as it can be served: cassettes lose or redact headers."""
+        streamed = request.stream and response.status == 200
+        return HttpResponse(
+            response.status, response.body, {"content-type": self.stream_type if streamed else "application/json"}
+        )
+
+    def recall(self, request: WireRequest, earlier: Sequence[tuple[WireRequest, HttpResponse]]) -> WireRequest:
+        """Complete a request marked `beyond` with what a provider would have stored of the case's earlier exchanges."""
+        return request
+
     def call_id(self, number: int) -> str:
         """The id that the provider gives to a call. Empty if it gives none."""
         return f"call_{number:04}"

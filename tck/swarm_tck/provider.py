@@ -7,9 +7,9 @@ from typing import Protocol
 
 from swarm_tck.delivery import before_end, shape, through_first_text
 from swarm_tck.dialect import Dialect, Frame, WireError
-from swarm_tck.endpoint import Transmission, Wait
+from swarm_tck.endpoint import Handler, Transmission, Wait
 from swarm_tck.http import HttpRequest, HttpResponse
-from swarm_tck.record import Exchange, Record
+from swarm_tck.record import Exchange, Record, RecordedReply
 from swarm_tck.scenario import Failure
 from swarm_tck.trial import AGENT_MARKER, CASE_MARKER, Trial
 from swarm_tck.wire import WireReply, WireRequest
@@ -37,6 +37,8 @@ class Provider:
         self._closed: dict[str, str] = {}
         self.trial: Trial | None = None
         self.recording: Recording | None = None
+        self.relay: Handler | None = None
+        """While live traffic is recorded, this answers in place of the script."""
         self.on_request: Callable[[Record], None] = lambda record: None
         self.late_cases: list[str] = []
         """Cases that sent a request after they had been judged."""
@@ -53,7 +55,7 @@ class Provider:
 
     def __call__(self, http: HttpRequest) -> Transmission:
         try:
-            return self._serve(http)
+            return self.relay(http) if self.relay else self._serve(http)
         except Exception as error:  # a corrupt cassette, or a bug of the kit: never the subject's fault
             if self.trial:
                 self.trial.fault = error
@@ -67,6 +69,8 @@ class Provider:
         trial = self._trial_of(exchange)
         if trial is None:
             return self._refuse(400, "swarm-tck: the case that sent this request is over")
+        if exchange.request and exchange.request.beyond:
+            exchange = self._read(http, trial)
         record = _record_of(trial, exchange)
         if record.is_over:
             record.late.append("a request was sent")
@@ -82,9 +86,13 @@ class Provider:
         self.on_request(record)
         return self._answer(trial, record, exchange)
 
-    def _read(self, http: HttpRequest) -> Exchange:
+    def _read(self, http: HttpRequest, trial: Trial | None = None) -> Exchange:
         try:
             request = self._dialect.read_request(http)
+            if trial:
+                earlier = [each for record in trial.records for each in record.exchanges]
+                answered = [(each.request, each.response) for each in earlier if each.request and each.response]
+                request = self._dialect.recall(request, answered)
             return Exchange(http, request, breaches=self._dialect.breaches(request))
         except WireError as error:
             return Exchange(http, fault=str(error))
@@ -118,7 +126,8 @@ class Provider:
         exchange.response = response
         pieces: list[bytes | Wait] = [frame.data for frame in frames]
         before = self._pause(trial, record, exchange, frames, pieces)
-        if failure and failure.kind in ("cut", "cut-late", "drop", "error"):
+        as_recorded = isinstance(reply, RecordedReply) and reply.streamed == request.stream
+        if failure and failure.kind in ("cut", "cut-late", "drop", "error") and not as_recorded:
             pieces[:] = self._spoil(frames, failure, streamed=request.stream)
         gzip = delivery.gzip and "gzip" in exchange.http.headers.get("accept-encoding", "")
         headers = response.headers | ({"content-encoding": "gzip"} if gzip else {}) | (_NO_BACKOFF if failure else {})
@@ -128,7 +137,10 @@ class Provider:
     def _content(
         self, trial: Trial, record: Record, request: WireRequest, wire: WireReply, failure: Failure | None
     ) -> tuple[HttpResponse, list[Frame]]:
-        if recorded := self.recording and self.recording.response(trial, record, request, wire):
+        reply = record.exchanges[-1].reply
+        if isinstance(reply, RecordedReply) and reply.streamed == request.stream:
+            response = self._dialect.replay(reply.response, request)
+        elif recorded := self.recording and self.recording.response(trial, record, request, wire):
             response = recorded
         elif failure and failure.kind == "garbage":
             response = _WEB_PAGE
