@@ -49,8 +49,8 @@ class Expectation:
     turns: list[Turn] = field(default_factory=list)
     corrections: dict[Message, Turn] = field(default_factory=dict)
     """Each correction, and the turn that it corrects."""
-    delegate_answers: dict[str, str] = field(default_factory=dict)
-    """Whole answers, by the id of the call that they answer."""
+    delegate_answers: dict[Message, str] = field(default_factory=dict)
+    """Whole answers, by the result that carries them. A call id may come again in a delegate's conversation."""
 
 
 def expect(trial: Trial) -> list[Expectation]:
@@ -113,7 +113,7 @@ def _read_events(expectation: Expectation) -> Expectation:
                 turns[index].effect = "delegate"
                 depth += 1
             case events.DelegateFinished(result=result, answer=answer):
-                expectation.delegate_answers[result.call_id] = answer
+                expectation.delegate_answers[result] = answer
                 depth -= 1
             case events.Corrected(flaws=flaws, corrections=corrections):
                 turns[index].flaws = flaws

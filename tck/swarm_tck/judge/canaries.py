@@ -46,6 +46,6 @@ def _canaries(hearing: Hearing, entry: Entry) -> list[str]:
     if isinstance(message, ToolResult):
         if message.name == HANDOFF or message.content == NOT_COMPLETED:
             return []
-        if answer := hearing.expected.delegate_answers.get(message.call_id):
+        if answer := hearing.expected.delegate_answers.get(message):
             texts = [answer[:_DELEGATE_SAMPLE]] if answer != message.content else texts
     return [text for text in texts if len(text) >= SHORTEST_CANARY and "[secret:" not in text]

@@ -87,7 +87,7 @@ def _told(entry: Entry | None) -> str:
 
 def _result_matches(hearing: Hearing, at: int, wanted: ToolResult, seen: Item) -> bool:
     where, ids = f"at {seen.where}", requirements_for(hearing, at, wanted)
-    answer = hearing.expected.delegate_answers.get(wanted.call_id)
+    answer = hearing.expected.delegate_answers.get(wanted)
     if not hearing.exact and "[secret:" in (answer or wanted.content):
         return True
     if answer is not None and not (hearing.exact and says(seen, wanted.content) and answer == wanted.content):
