@@ -1,0 +1,70 @@
+"""Reads Ollama's chat reply, streamed or not."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from swarm_adapters.ollama_chat.requests import DIALECT
+from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
+
+
+class ChatAssembly:
+    def __init__(self) -> None:
+        self._open_line = bytearray()
+        self._texts: list[str] = []
+        self._thoughts: list[str] = []
+        self._calls: list[ToolCall] = []
+        self._end: dict[str, Any] | None = None
+
+    def feed(self, data: bytes) -> Iterator[str]:
+        """Give the answer text of each line that these bytes complete. Only LF ends a line."""
+        self._open_line += data
+        if b"\n" in data:
+            *lines, self._open_line = self._open_line.split(b"\n")
+            for line in lines:
+                if line.strip() and (text := self.take(json.loads(line))):
+                    yield text
+
+    def finish(self) -> Iterator[str | ModelReply]:
+        try:
+            yield from self.feed(b"\n")
+        except ValueError:
+            raise GatewayError("the reply stopped inside a line", transient=True) from None
+        yield self.reply()
+
+    def take(self, chunk: dict[str, Any]) -> str:
+        if error := chunk.get("error"):
+            raise GatewayError(f"the provider reported an error: {error}", transient=True)
+        if chunk.get("done"):
+            self._end = chunk
+        message = chunk.get("message") or {}
+        self._texts.append(text := message.get("content") or "")
+        self._thoughts.append(message.get("thinking") or "")
+        # Each call comes whole, so its index says nothing: some servers give them all 0.
+        self._calls += map(_call, message.get("tool_calls") or ())
+        return text
+
+    def reply(self) -> ModelReply:
+        if self._end is None:
+            raise GatewayError("the reply stopped before its end", transient=True)
+        thought, text = "".join(self._thoughts), "".join(self._texts)
+        parts: list[Part] = [Reasoning(thought, {DIALECT: {"thinking": thought}})] if thought else []
+        parts += [Text(text)] if text else []
+        usual = Stop.TOOL_CALLS if self._calls else Stop.ANSWER
+        stop = Stop.TOKEN_LIMIT if self._end.get("done_reason") == "length" else usual
+        read, written = self._end.get("prompt_eval_count"), self._end.get("eval_count")
+        usage = None if read is None and written is None else Usage(read or 0, written or 0)
+        return ModelReply((*parts, *self._calls), stop, usage)
+
+
+def _call(call: dict[str, Any]) -> ToolCall:
+    function = call["function"]
+    arguments = function.get("arguments")
+    text = json.dumps({} if arguments is None else arguments, ensure_ascii=False)
+    return ToolCall(call.get("id") or "", function.get("name") or "", text)
+
+
+def read_reply(body: bytes) -> ModelReply:
+    assembly = ChatAssembly()
+    assembly.take(json.loads(body))
+    return assembly.reply()

@@ -1,0 +1,109 @@
+"""Reads Ollama's chat requests and replies. Like the server, it takes null or a missing field for an empty one."""
+
+from typing import Any
+
+from pydantic_core import from_json
+
+from swarm_runtime import Stop, Usage
+from swarm_tck.dialect import json_text, string
+from swarm_tck.wire import Item, WireReply, WireRequest, WireTool
+
+
+def request(body: Any) -> WireRequest:
+    _field(body, "options", dict)
+    streamed = body.get("stream") is None or _field(body, "stream", bool)
+    wire = WireRequest(body, string(body.get("model"), "model"), streamed)
+    for index, message in enumerate(_field(body, "messages", list)):
+        _add_message(wire, message, f"messages[{index}]")
+    for index, tool in enumerate(_field(body, "tools", list)):
+        where = f"tools[{index}].function."
+        function = _field(tool, "function", dict, f"tools[{index}].")
+        name, description = (_field(function, key, str, where) for key in ("name", "description"))
+        wire.tools.append(WireTool(name, description, _field(function, "parameters", dict, where)))
+    if not body.get("messages"):
+        wire.beyond = "a request that only loads or unloads the model"
+    return wire
+
+
+def _field(holder: Any, key: str, kind: type, prefix: str = "") -> Any:
+    value = holder.get(key)
+    if value is not None and not isinstance(value, kind):
+        raise TypeError(f"{prefix}{key} must be a {kind.__name__}, not a {type(value).__name__}")
+    return value or kind()
+
+
+def _add_message(wire: WireRequest, message: Any, where: str) -> None:
+    """Ids are left out of the items: a model's template pairs results with calls by position, whatever ids say."""
+    role, text, thought, name, _ = (
+        _field(message, key, str, f"{where}.") for key in ("role", "content", "thinking", "tool_name", "tool_call_id")
+    )
+    calls = _calls(message, where)
+    match role.lower():
+        case "system" if not wire.items:
+            wire.instructions += text
+        case "system":
+            wire.items.append(Item("system", text, where))
+        case "user":
+            wire.items.append(Item("user", text, where))
+        case "tool":
+            wire.items.append(Item("result", text, where, name=name))
+        case "assistant":
+            wire.items += [
+                item for item in (Item("reasoning", thought, where), Item("assistant", text, where)) if item.text
+            ]
+            wire.items += [Item("call", call.text, call.where, name=call.name) for call in calls]
+        case _:  # the server takes any role, and leaves it to the template
+            wire.beyond = f"a message with the role {role!r}"
+    if _field(message, "images", list, f"{where}."):
+        wire.beyond = "images"
+
+
+def _calls(message: Any, where: str) -> list[Item]:
+    calls = []
+    for index, call in enumerate(_field(message, "tool_calls", list, f"{where}.")):
+        at = f"{where}.tool_calls[{index}]"
+        function = _field(call, "function", dict, f"{at}.")
+        arguments = json_text(_field(function, "arguments", dict, f"{at}.function."))
+        calls.append(Item("call", arguments, at, string(call.get("id"), at), string(function.get("name"), at)))
+    return calls
+
+
+def reply(body: bytes) -> WireReply:
+    """A plain reply is read as a stream of one line."""
+    wire = WireReply(error="the stream stops before its end")
+    thought, text = Item("reasoning"), Item("assistant")
+    calls: list[Item] = []
+    for chunk in _chunks(body):
+        if error := chunk.get("error"):
+            return WireReply(error=json_text(error))
+        message = (chunk.get("message") or {}) if "done" in chunk else chunk["message"]
+        thought.text += string(message.get("thinking"), "thinking")
+        text.text += string(message.get("content"), "content")
+        calls += [Item("call", call.text, id=call.id, name=call.name) for call in _calls(message, "message")]
+        if message.get("images"):
+            wire.beyond = "images in the reply"
+        if chunk.get("done"):
+            usual = Stop.TOOL_CALLS if calls else Stop.ANSWER
+            wire.stop = Stop.TOKEN_LIMIT if chunk.get("done_reason") == "length" else usual
+            wire.usage, wire.error = _usage(chunk), ""
+    wire.parts = [part for part in (thought, text) if part.text] + calls
+    return wire
+
+
+def _chunks(body: bytes) -> list[Any]:
+    try:
+        return [from_json(body)]
+    except ValueError:
+        lines = [line for line in body.split(b"\n") if line.strip()]
+    chunks = [from_json(line) for line in lines[:-1]]
+    try:
+        return chunks + [from_json(line) for line in lines[-1:]]
+    except ValueError:
+        if not chunks:
+            raise
+        return chunks  # the cut fell inside the last line
+
+
+def _usage(chunk: Any) -> Usage | None:
+    counts = chunk.get("prompt_eval_count"), chunk.get("eval_count")  # a count of zero is left out
+    return None if counts == (None, None) else Usage(*(int(count or 0) for count in counts))

@@ -1,0 +1,86 @@
+import json
+
+import pytest
+
+from swarm_runtime import Stop, Usage
+from swarm_tck.dialect import WireError
+from swarm_tck.dialects.ollama_chat import DIALECT
+from swarm_tck.http import HttpRequest, HttpResponse
+from swarm_tck.scenario import Delivery
+from swarm_tck.wire import Item, WireReply
+
+USER = {"role": "user", "content": "Hello"}
+CALL = {"role": "assistant", "tool_calls": [{"id": "a", "function": {"name": "ping", "arguments": {}}}]}
+RESULT = {"role": "tool", "content": "pong"}
+TEXT = b'{"message":{"content":"Hi"},"done":false}\n'
+
+
+def read(**body):
+    body = {"model": "qwen3", "messages": [USER]} | body
+    return DIALECT.read_request(HttpRequest("POST", "/api/chat", json.dumps(body).encode()))
+
+
+def schema(**parameters):
+    return {"tools": [{"function": {"name": "ping", "parameters": parameters}}]}
+
+
+@pytest.mark.parametrize(
+    ("body", "requirements"),
+    [
+        ({"model": "gpt-oss:120b-cloud", "messages": [USER, RESULT]}, ["WIRE-01"]),
+        ({"model": "ministral-3:8b-cloud", "messages": [CALL, RESULT | {"tool_call_id": "b"}]}, ["WIRE-01"]),
+        ({"model": ""}, ["WIRE-02"]),
+        (schema(type=["object", "null"]), ["WIRE-02"]),
+        (schema(required=True), ["WIRE-02"]),
+        (schema(properties={"host": True}), ["WIRE-02"]),
+        (schema(properties={"host": {"enum": "a"}}), ["WIRE-02"]),
+        (schema(properties={"host": {"type": ["string", "null"]}}), []),
+        ({"model": "ministral-3:8b-cloud", "messages": [CALL, RESULT | {"tool_call_id": "a"}]}, []),
+        ({"messages": [USER, RESULT]}, []),
+        ({"messages": [USER, CALL, USER]}, []),
+    ],
+)
+def test_rules(body, requirements):
+    assert [breach.rule.requirement for breach in DIALECT.breaches(read(**body))] == requirements
+
+
+@pytest.mark.parametrize(
+    ("body", "field"),
+    [
+        ({"messages": [{"role": "user", "content": [{"type": "text", "text": "Hello"}]}]}, "content"),
+        ({"messages": [CALL | {"tool_calls": [{"function": {"name": "ping", "arguments": "{}"}}]}]}, "arguments"),
+        ({"stream": "false"}, "stream"),
+        ({"options": []}, "options"),
+    ],
+)
+def test_a_field_of_the_wrong_type_is_refused(body, field):
+    with pytest.raises(WireError, match=field):
+        read(**body)
+
+
+def test_a_request_streams_unless_it_says_otherwise():
+    assert [read().stream, read(stream=None).stream, read(stream=False).stream] == [True, True, False]
+
+
+def test_no_key_is_needed():
+    assert DIALECT.is_authorised(HttpRequest("POST", "/api/chat"), "key")
+
+
+@pytest.mark.parametrize("messages", [[], [USER | {"images": ["aGk="]}], [{"role": "control", "content": "thinking"}]])
+def test_what_the_kit_does_not_model_is_marked(messages):
+    assert read(messages=messages).beyond
+
+
+@pytest.mark.parametrize("body", [b"", TEXT, TEXT + TEXT[:20], TEXT + b'{"error":"out of memory"}\n'])
+def test_an_unfinished_stream_is_an_error(body):
+    assert DIALECT.read_reply(HttpResponse(200, body)).error
+
+
+@pytest.mark.parametrize("habit", sorted({"", *DIALECT.habits} - {"call-ids"}))
+def test_a_reply_survives_each_framing(habit):
+    calls = [Item("call", '{"n": 1}', name="ping"), Item("call", "{}", name="ping")]
+    parts = [Item("reasoning", "Hm."), Item("assistant", "<a>\u2028\u0085"), *calls]
+    reply, delivery = WireReply(parts, Stop.TOOL_CALLS, Usage(3, 4)), Delivery(habit=habit)
+    streamed = b"".join(frame.data for frame in DIALECT.encode_stream(reply, read(), delivery))
+    for body in (streamed, DIALECT.encode_reply(reply, read(), delivery)):
+        assert DIALECT.read_reply(HttpResponse(200, body)) == reply
