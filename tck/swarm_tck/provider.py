@@ -149,7 +149,7 @@ class Provider:
         elif request.stream:
             frames = self._dialect.encode_stream(wire, request, trial.scenario.delivery)
             body = b"".join([frame.data for frame in frames])
-            return HttpResponse(200, body, {"content-type": self._dialect.stream_type}), frames
+            return HttpResponse(200, body, {"content-type": request.stream_type or self._dialect.stream_type}), frames
         else:
             response = HttpResponse(200, self._dialect.encode_reply(wire, request, trial.scenario.delivery))
         return response, [Frame(response.body, "end")]

@@ -45,6 +45,8 @@ class WireRequest:
     tool_choice: Literal["auto", "none", "forced"] = "auto"
     beyond: str = ""
     """What it holds that the kit doesn't model, such as an image or a built-in tool."""
+    stream_type: str = ""
+    """The content type of the stream that it asks for, if not the dialect's usual one."""
 
 
 @dataclass(slots=True)
