@@ -1,0 +1,145 @@
+"""Reads Responses requests and replies."""
+
+from typing import Any
+
+from pydantic_core import from_json
+
+from swarm_runtime import Stop, Usage
+from swarm_tck.dialect import json_text, sse_data, string
+from swarm_tck.dialects.openai_responses import ids
+from swarm_tck.wire import Item, WireReply, WireRequest, WireTool
+
+_TEXT_FIELDS = {"input_text": "text", "output_text": "text", "text": "text", "refusal": "refusal"}
+_ENDS = ("response.completed", "response.incomplete", "response.failed")
+
+
+def input_items(body: Any) -> list[Any]:
+    """The input as a list in which each item has its type, however it was abbreviated."""
+    given = body.get("input")
+    if isinstance(given, str):
+        given = [{"role": "user", "content": given}]
+    if not isinstance(given, list | None):
+        raise TypeError("input must be a string or a list")
+    return [
+        item | {"type": item.get("type") or ("item_reference" if set(item) - {"type"} == {"id"} else "message")}
+        for item in given or ()
+    ]
+
+
+def server_state(body: Any) -> str:
+    """Name what makes a request depend on something that the server stores."""
+    named = [f"`{field}`" for field in ("previous_response_id", "conversation", "prompt") if body.get(field)]
+    named += ["`item_reference`" for item in input_items(body) if item["type"] == "item_reference"]
+    return named[0] if named else ""
+
+
+def request(body: Any) -> WireRequest:
+    wire = WireRequest(body, string(body.get("model"), "model"), bool(body.get("stream")))
+    wire.instructions = string(body.get("instructions"), "instructions")
+    for index, given in enumerate(input_items(body)):
+        for item in _items(wire, given, f"input[{index}]"):
+            if item.kind == "system" and not wire.items:
+                wire.instructions += item.text
+            else:
+                wire.items.append(item)
+    for tool in body.get("tools") or ():
+        if tool["type"] == "function":
+            description = string(tool.get("description"), "a tool's description")
+            parameters = dict(tool.get("parameters") or {})
+            wire.tools.append(WireTool(string(tool["name"], "a tool's name"), description, parameters))
+        else:
+            wire.beyond = f"a tool of type {tool['type']}"
+    choice = body.get("tool_choice") or "auto"
+    if (mode := choice.get("mode") if isinstance(choice, dict) else choice) != "auto":
+        wire.tool_choice = "none" if mode == "none" else "forced"
+    if body.get("background"):
+        wire.beyond = "background mode"
+    if state := server_state(body):
+        wire.beyond = f"server-side state ({state})"
+    return wire
+
+
+def _items(wire: WireRequest | WireReply, item: Any, where: str) -> list[Item]:
+    match item["type"]:
+        case "message":
+            return _message(wire, item, where)
+        case "function_call":
+            arguments = string(item["arguments"], f"{where}.arguments")
+            return [Item("call", arguments, where, string(item["call_id"], where), string(item["name"], where))]
+        case "function_call_output":
+            output = "".join(_texts(wire, item["output"], f"{where}.output"))
+            return [Item("result", output, where, string(item.get("call_id"), where), string(item.get("name"), where))]
+        case "reasoning":
+            text = "".join(string(part["text"], where) for part in item.get("summary") or item.get("content") or ())
+            signature = ids.signature(string(item.get("id"), where), string(item.get("encrypted_content"), where))
+            return [Item("reasoning", text, where, signature=signature)]
+    wire.beyond = f"an item of type {item['type']}"
+    return []
+
+
+def _message(wire: WireRequest | WireReply, item: Any, where: str) -> list[Item]:
+    role, texts = item["role"], _texts(wire, item["content"], f"{where}.content")
+    if role in ("system", "developer"):
+        return [Item("system", "".join(texts), where)]
+    if role == "user":
+        return [Item("user", text, where) for text in texts]
+    if role != "assistant":
+        raise ValueError(f"{where} has the unknown role {role!r}")
+    # A client may label earlier text as commentary too. Only a provider's own label takes it out of the answer.
+    item_id = string(item.get("id"), where)
+    is_providers = isinstance(wire, WireReply) or (item_id and not ids.is_own(item_id))
+    is_aside = is_providers and item.get("phase") == "commentary"
+    return [Item("reasoning" if is_aside else "assistant", text, where) for text in texts if text]
+
+
+def _texts(wire: WireRequest | WireReply, content: Any, where: str) -> list[str]:
+    if isinstance(content, str):
+        return [content]
+    if not isinstance(content, list):
+        raise TypeError(f"{where} must be a string or a list")
+    for part in content:
+        if part["type"] not in _TEXT_FIELDS:
+            wire.beyond = f"content of type {part['type']}"
+    return [string(part[_TEXT_FIELDS[part["type"]]], where) for part in content if part["type"] in _TEXT_FIELDS]
+
+
+def final_response(body: bytes) -> Any:
+    """The response object of a plain reply, or the one that a stream ends with."""
+    if body.lstrip().startswith(b"{"):
+        return from_json(body)
+    done = []
+    for event in (from_json(data) for data in sse_data(body) if data not in (b"", b"[DONE]")):
+        if event.get("type") == "error" or event.get("error"):
+            return {"error": event.get("error") or event}
+        if event.get("type") == "response.output_item.done":
+            done.append(event["item"])
+        elif event.get("type") in _ENDS:
+            return event["response"] | {"output": event["response"].get("output") or done}
+    return {"error": "the stream stops before its end"}
+
+
+def reply(body: bytes) -> WireReply:
+    response = final_response(body)
+    if error := response.get("error"):
+        return WireReply(error=error if isinstance(error, str) else json_text(error))
+    status = response.get("status") or "completed"
+    if status not in ("completed", "incomplete"):
+        is_pending = status in ("queued", "in_progress")
+        return WireReply(error=f"the response is {status}", beyond="background mode" if is_pending else "")
+    wire = WireReply()
+    wire.parts = [part for at, item in enumerate(response["output"]) for part in _items(wire, item, f"output[{at}]")]
+    if usage := response.get("usage"):
+        wire.usage = Usage(int(usage.get("input_tokens") or 0), int(usage.get("output_tokens") or 0))
+    if status == "incomplete":
+        is_filtered = (response.get("incomplete_details") or {}).get("reason") == "content_filter"
+        wire.stop = Stop.REFUSAL if is_filtered else Stop.TOKEN_LIMIT
+    elif any(_refuses(item) for item in response["output"]):
+        wire.stop = Stop.REFUSAL
+    elif wire.calls:
+        wire.stop = Stop.TOOL_CALLS
+    return wire
+
+
+def _refuses(item: Any) -> bool:
+    content = item.get("content")
+    return isinstance(content, list) and any(part.get("type") == "refusal" for part in content)

@@ -1,0 +1,185 @@
+"""What OpenAI refuses in a Responses request."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from swarm_tck.dialect import Rule
+from swarm_tck.dialects.openai_responses import ids
+from swarm_tck.dialects.openai_responses.decode import input_items, server_state
+from swarm_tck.schemas import loose_objects
+from swarm_tck.wire import Item, WireRequest
+
+Check = Callable[[WireRequest], Iterator[str]]
+
+_OPENAI = r"(^|\.)openai\.(azure\.)?com$"
+_NAME = re.compile(r"[a-zA-Z0-9_-]+")
+_SHORT_NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
+_SDK_TYPES = "the openai SDK's request types"
+_PREFIXES = {"message": "msg", "function_call": "fc", "reasoning": "rs"}
+
+
+def _items(is_wrong: Callable[[dict[str, Any]], object]) -> Check:
+    return lambda request: (f"input[{at}]" for at, item in enumerate(input_items(request.http_body)) if is_wrong(item))
+
+
+def _tools(is_wrong: Callable[[dict[str, Any]], object]) -> Check:
+    return lambda request: (
+        f"tools[{at}]"
+        for at, tool in enumerate(request.http_body.get("tools") or ())
+        if tool["type"] == "function" and is_wrong(tool)
+    )
+
+
+def _is_stored(request: WireRequest) -> bool:
+    return request.http_body.get("store") is not False
+
+
+def _unpaired(request: WireRequest) -> Iterator[str]:
+    """Unlike in Chat Completions, an output need not come directly after its call."""
+    if server_state(request.http_body):
+        return  # the other half may be on the server
+    waiting: list[Item] = []
+    for item in request.items:
+        if item.kind == "call":
+            waiting.append(item)
+        elif item.kind == "result":
+            if call := next((call for call in waiting if call.id == item.id), None):
+                waiting.remove(call)
+            else:
+                yield item.where
+    yield from (call.where for call in waiting)
+
+
+def _repeated_ids(request: WireRequest) -> Iterator[str]:
+    seen = set()
+    for at, item in enumerate(input_items(request.http_body)):
+        if item.get("id") and item["id"] in seen:
+            yield f"input[{at}]"
+        seen.add(item.get("id"))
+
+
+def _stranded_reasoning(request: WireRequest) -> Iterator[str]:
+    items = input_items(request.http_body)
+    for at, item in enumerate(items):
+        if item["type"] == "reasoning" and item.get("id"):
+            follower = items[at + 1] if at + 1 < len(items) else {"role": "user"}
+            is_models = follower.get("role", "assistant") == "assistant" and not follower["type"].endswith("_output")
+            # The server knows the follower by its id only where it has stored them both.
+            if not is_models or (_is_stored(request) and not follower.get("id")):
+                yield f"input[{at}]"
+
+
+def _without_reasoning(request: WireRequest) -> Iterator[str]:
+    present = {item.signature.decode() for item in request.items} | {""}
+    if _is_stored(request) and not server_state(request.http_body):
+        yield from _items(lambda item: ids.reasoning_before(item.get("id") or "") not in present)(request)
+
+
+def _unstored(request: WireRequest) -> Iterator[str]:
+    # An earlier response may have been stored though this one isn't. Only of the kit's own is that known not to be.
+    if not _is_stored(request):
+        yield from _items(
+            lambda item: (
+                item["type"] in ("reasoning", "item_reference")
+                and ids.is_own(item.get("id") or "")
+                and not item.get("encrypted_content")
+            )
+        )(request)
+
+
+def _has_wrong_part(item: dict[str, Any]) -> bool:
+    parts = item.get({"message": "content", "function_call_output": "output"}.get(item["type"], ""))
+    wrong = ("text", "input_text") if item.get("role") == "assistant" else ("text", "output_text", "refusal")
+    return isinstance(parts, list) and any(part["type"] in wrong for part in parts)
+
+
+RULES = (
+    Rule(
+        "each `function_call` has one `function_call_output` after it, and each output has its call",
+        "https://github.com/microsoft/agent-framework/issues/4053, https://github.com/Cloudgeni-ai/opengeni/pull/61",
+        _unpaired,
+        "WIRE-01",
+    ),
+    Rule(
+        "a reasoning item is followed by the item that it produced, with its id unless `store` is false",
+        "https://github.com/openai/openai-agents-python/issues/2503, https://github.com/pydantic/pydantic-ai/issues/2861",
+        _stranded_reasoning,
+        "WIRE-04",
+        _OPENAI,
+    ),
+    Rule(
+        "an item that is replayed with its id comes with the reasoning item that produced it",
+        "https://github.com/pydantic/pydantic-ai/issues/3230",
+        _without_reasoning,
+        "WIRE-04",
+        _OPENAI,
+    ),
+    Rule(
+        "with `store` false, an item can't be replayed by id alone: reasoning needs its `encrypted_content`",
+        "https://github.com/openai/openai-agents-python/pull/1757",
+        _unstored,
+        "WIRE-04",
+        _OPENAI,
+    ),
+    Rule(
+        "no two items have one id",
+        "https://github.com/openai/openai-agents-python/issues/1789",
+        _repeated_ids,
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "an item's id starts with `msg` for a message, `fc` for a call and `rs` for reasoning",
+        "https://github.com/openai/openai-agents-python/issues/972",
+        _items(lambda item: item.get("id") and not item["id"].startswith(_PREFIXES.get(item["type"], ""))),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "an item's id has at most 64 letters, digits, `_` and `-`",
+        "https://github.com/earendil-works/pi/issues/1022, https://github.com/github/app/issues/409",
+        _items(lambda item: item.get("id") and not _SHORT_NAME.fullmatch(item["id"])),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a `call_id` has 1 to 64 characters",
+        "https://github.com/decolua/9router/issues/393, https://github.com/BigPizzaV3/CodexPlusPlus/issues/315",
+        lambda request: (item.where for item in request.items if item.kind == "call" and not 0 < len(item.id) <= 64),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a replayed call's name has only letters, digits, `_` and `-`",
+        "as in Chat Completions: https://github.com/mcp-use/mcp-use/pull/94",
+        _items(lambda item: item["type"] == "function_call" and not _NAME.fullmatch(item["name"])),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "there is input, or stored state to go on from",
+        _SDK_TYPES,
+        lambda request: [] if input_items(request.http_body) or server_state(request.http_body) else ["input"],
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a text part is `output_text` in an assistant message, and `input_text` anywhere else",
+        _SDK_TYPES,
+        _items(_has_wrong_part),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a reasoning item has a `summary`, if only an empty one",
+        _SDK_TYPES,
+        _items(lambda item: item["type"] == "reasoning" and item.get("summary") is None),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a tool's name has only letters, digits, `_` and `-`",
+        "as in Chat Completions: https://github.com/pontus-espe/agent-sdk-go/issues/8",
+        _tools(lambda tool: not _NAME.fullmatch(tool["name"])),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a strict schema closes each object and requires each property",
+        "as in Chat Completions: https://github.com/spring-projects/spring-ai/pull/6865",
+        _tools(lambda tool: tool.get("strict") and loose_objects(tool.get("parameters"))),
+        hosts=_OPENAI,
+    ),
+)

@@ -1,0 +1,98 @@
+import json
+
+import pytest
+
+from swarm_runtime import Stop, Usage
+from swarm_tck.dialect import WireError
+from swarm_tck.dialects.openai_responses import DIALECT, ids
+from swarm_tck.errors import KitError
+from swarm_tck.http import HttpRequest, HttpResponse
+from swarm_tck.scenario import Delivery
+from swarm_tck.wire import Item, WireReply
+
+RS = ids.make("rs", 1)
+USER = {"role": "user", "content": "Hello"}
+SAID = {"role": "assistant", "content": "Hi"}
+THOUGHT = {"type": "reasoning", "id": RS, "summary": []}
+SEALED = THOUGHT | {"encrypted_content": ids.seal(RS)}
+CALL = {"type": "function_call", "call_id": "c", "name": "f", "arguments": "{}"}
+TIED_CALL = CALL | {"id": ids.make("fc", 1, RS)}
+OUTPUT = {"type": "function_call_output", "call_id": "c", "output": ""}
+TOOL = {"type": "function", "name": "f", "parameters": {"type": "object"}}
+
+
+def read(*items, **fields):
+    body = {"model": DIALECT.model, "input": items} | fields
+    return DIALECT.read_request(HttpRequest("POST", "/v1/responses", json.dumps(body).encode()))
+
+
+REFUSED = [
+    ("WIRE-01", read(CALL)),
+    ("WIRE-01", read(OUTPUT)),
+    ("WIRE-04", read(SEALED, USER, store=False)),
+    ("WIRE-04", read(SEALED, SAID)),
+    ("WIRE-04", read(TIED_CALL, OUTPUT)),
+    ("WIRE-04", read(THOUGHT, TIED_CALL, OUTPUT, store=False)),
+    ("WIRE-02", read(SAID | {"id": "msg_1"}, SAID | {"id": "msg_1"})),
+    ("WIRE-02", read(SAID | {"id": "made_up"})),
+    ("WIRE-02", read(SAID | {"id": "msg|1"})),
+    ("WIRE-02", read(CALL | {"call_id": "c" * 65}, OUTPUT | {"call_id": "c" * 65})),
+    ("WIRE-02", read(CALL | {"name": "a.b"}, OUTPUT)),
+    ("WIRE-02", read()),
+    ("WIRE-02", read(SAID | {"content": [{"type": "input_text", "text": "Hi"}]})),
+    ("WIRE-02", read({"type": "reasoning", "id": RS}, TIED_CALL, OUTPUT)),
+    ("WIRE-02", read(USER, tools=[TOOL | {"name": "a b"}])),
+    ("WIRE-02", read(USER, tools=[TOOL | {"strict": True}])),
+]
+
+
+@pytest.mark.parametrize(("requirement", "wire"), REFUSED)
+def test_a_bad_request_breaks_one_rule(requirement, wire):
+    assert [breach.rule.requirement for breach in DIALECT.breaches(wire)] == [requirement]
+
+
+def test_each_rule_has_a_bad_request():
+    assert {breach.rule for _, wire in REFUSED for breach in DIALECT.breaches(wire)} == set(DIALECT.rules)
+
+
+@pytest.mark.parametrize("item", [CALL | {"arguments": {}}, OUTPUT | {"output": {}}, USER | {"role": "tool"}, "Hello"])
+def test_a_misshapen_item_is_not_read(item):
+    with pytest.raises(WireError):
+        read(item)
+
+
+@pytest.mark.parametrize(
+    ("thought", "store", "is_intact"),
+    [
+        (THOUGHT, True, True),
+        (SEALED, False, True),
+        (SEALED | {"id": None}, False, True),
+        (SEALED | {"encrypted_content": ids.seal(RS)[:24]}, False, False),
+        (SEALED | {"id": "rs_other"}, False, False),
+    ],
+)
+def test_reasoning_is_known_by_its_id_or_its_encrypted_content(thought, store, is_intact):
+    wire = read(thought, TIED_CALL, OUTPUT, store=store)
+    assert DIALECT.breaches(wire) == []
+    assert (wire.items[0].signature == RS.encode()) is is_intact
+
+
+@pytest.mark.parametrize(("store", "is_found"), [(True, True), (False, False)])
+def test_only_a_stored_response_can_be_continued(store, is_found):
+    first = read(USER, store=store)
+    reply = WireReply([Item("call", "{}", id="c", name="f")], Stop.TOOL_CALLS, Usage(2, 1))
+    body = DIALECT.encode_reply(reply, first, Delivery())
+    chained, earlier = read(OUTPUT, previous_response_id=json.loads(body)["id"]), [(first, HttpResponse(200, body))]
+    if is_found:
+        assert [item.kind for item in DIALECT.recall(chained, earlier).items] == ["user", "call", "result"]
+    else:
+        with pytest.raises(WireError, match="no such response"):
+            DIALECT.recall(chained, earlier)
+
+
+@pytest.mark.parametrize("wire", [read(OUTPUT, conversation="conv_1"), read({"id": "fc_1"}, OUTPUT)])
+def test_other_stored_state_is_neither_passed_nor_blamed(wire):
+    assert wire.beyond
+    assert DIALECT.breaches(wire) == []
+    with pytest.raises(KitError, match="can't judge"):
+        DIALECT.recall(wire, [])
