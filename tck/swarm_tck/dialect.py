@@ -72,7 +72,7 @@ class Dialect(ABC):
     """Other legal framing and compatible vendors' ways, by name, each with a description."""
 
     def claims(self, request: HttpRequest) -> bool:
-        return request.method == "POST" and re.search(self.path + "/?$", request.path) is not None
+        return request.method.upper() == "POST" and re.search(self.path + "/?$", request.path) is not None
 
     def read_request(self, request: HttpRequest) -> WireRequest:
         with _expecting(f"a request in the {self.name} dialect"):
