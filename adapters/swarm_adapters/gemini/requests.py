@@ -1,0 +1,69 @@
+"""Writes a generateContent request."""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from swarm_runtime import AssistantMessage, Message, ModelRequest, Part, ToolSpec
+
+DIALECT = "gemini"
+# Google's stand-in for calls that Gemini did not sign, such as another provider's.
+_NO_SIGNATURE = b64encode(b"skip_thought_signature_validator").decode()
+
+
+def request_body(request: ModelRequest, settings: Mapping[str, Any]) -> dict[str, Any]:
+    body = {**settings, "contents": _contents(request.messages)}
+    if request.instructions:
+        body["systemInstruction"] = {"parts": [{"text": request.instructions}]}
+    if request.tools:
+        body["tools"] = [{"functionDeclarations": [_tool(spec) for spec in request.tools]}, *body.get("tools", ())]
+    elif "tools" not in body:
+        body.pop("toolConfig", None)
+    return body
+
+
+def _contents(messages: Iterable[Message]) -> list[dict[str, Any]]:
+    contents: list[dict[str, Any]] = []
+    issued_ids: set[str] = set()  # Vertex has refused ids, so only calls that came with one go back with one
+    answering = False
+    for message in messages:
+        if message.role == "user":
+            contents.append({"role": "user", "parts": [{"text": message.text}]})
+        elif message.role == "assistant":
+            issued_ids = {call.id for call in message.calls if _own_data(call).get("has_id")}
+            contents.append({"role": "model", "parts": list(_model_parts(message))})
+        else:
+            if not answering:
+                contents.append({"role": "user", "parts": []})
+            result = {"name": message.name, "response": {"error" if message.is_error else "output": message.content}}
+            if message.call_id in issued_ids:
+                result["id"] = message.call_id
+            contents[-1]["parts"].append({"functionResponse": result})
+        answering = message.role == "tool"
+    return contents
+
+
+def _model_parts(message: AssistantMessage) -> Iterator[dict[str, Any]]:
+    stand_in = {"thoughtSignature": _NO_SIGNATURE}
+    for part in message.parts:
+        data = _own_data(part)
+        extra = data.get("part", {})
+        if part.kind == "call":
+            call = {"name": part.name, "args": json.loads(part.arguments)}
+            yield {"functionCall": call | {"id": part.id} if data.get("has_id") else call} | stand_in | extra
+            stand_in = {}
+        elif part.kind == "text":
+            if part.text or extra:
+                yield {"text": part.text} | extra
+        elif extra:
+            yield extra | {"text": part.text} if part.text else extra
+
+
+def _own_data(part: Part) -> Mapping[str, Any]:
+    data: Mapping[str, Any] = (part.provider_data or {}).get(DIALECT, {})
+    return data
+
+
+def _tool(spec: ToolSpec) -> dict[str, Any]:
+    return {"name": spec.name, "description": spec.description, "parametersJsonSchema": spec.parameters}

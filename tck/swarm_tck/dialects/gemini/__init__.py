@@ -1,0 +1,59 @@
+"""Gemini's generateContent, on the Gemini API and on Vertex AI."""
+
+from base64 import urlsafe_b64decode
+from typing import Any
+
+from pydantic_core import to_json
+
+from swarm_tck.dialect import Dialect, Frame, json_object, sse
+from swarm_tck.dialects.gemini import decode, encode, rules
+from swarm_tck.http import HttpRequest, HttpResponse
+from swarm_tck.scenario import Delivery
+from swarm_tck.wire import Item, WireReply, WireRequest
+
+_PLACEHOLDERS = (b"skip_thought_signature_validator", b"context_engineering_is_the_way_to_go")
+
+
+class Gemini(Dialect):
+    name = "gemini"
+    model = "gemini-3-flash-preview"
+    path = "(:|%3[Aa])(generateContent|streamGenerateContent)"
+    key_headers = ("x-goog-api-key", "authorization")
+    sdk_retries = 0
+    echo = "signature"
+    # Some clients encode a placeholder. Others write it as it is, and it reads as base64.
+    placeholder_signatures = (*_PLACEHOLDERS, *map(urlsafe_b64decode, _PLACEHOLDERS))
+    rules = rules.RULES
+    habits = encode.HABITS
+
+    def call_id(self, number: int) -> str:
+        return ""
+
+    def arrange(self, parts: list[Item]) -> list[Item]:
+        return encode.arrange(parts)
+
+    def cannot(self, reply: WireReply, *, streamed: bool, delivery: Delivery) -> str:
+        if any(json_object(call.text) is None for call in reply.calls):
+            return "arguments that are not a JSON object"
+        return "interleaved calls" if streamed and delivery.interleave and len(reply.calls) > 1 else ""
+
+    def decode_request(self, request: HttpRequest, body: Any) -> WireRequest:
+        return decode.request(request, body)
+
+    def decode_reply(self, response: HttpResponse) -> WireReply:
+        return decode.reply(response.body)
+
+    def encode_reply(self, reply: WireReply, request: WireRequest, delivery: Delivery) -> bytes:
+        return encode.reply(reply, request, delivery.habit)
+
+    def encode_stream(self, reply: WireReply, request: WireRequest, delivery: Delivery) -> list[Frame]:
+        return encode.stream(reply, request, delivery.habit)
+
+    def encode_error(self, status: int, message: str) -> HttpResponse:
+        return HttpResponse(status, to_json(encode.error(status, message)))
+
+    def encode_stream_error(self, message: str) -> bytes:
+        return sse(encode.error(500, message), newline=encode.CRLF)
+
+
+DIALECT = Gemini()
