@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from swarm_tck import scenarios
-from swarm_tck.cassettes import bundled
+from swarm_tck.cassettes import bundled, replay
 from swarm_tck.dialect import Dialect
 from swarm_tck.dialects import dialect_named
+from swarm_tck.documents import DocumentError
 from swarm_tck.judge import Judgement, judge
 from swarm_tck.judge.hearing import Finding
 from swarm_tck.provider import Recording
@@ -41,7 +43,22 @@ class ConversationSuite(Suite):
         return self._stage
 
     def list_cases(self) -> list[Case]:
-        return [Case(s.id, s.about, s.covers, partial(self._run_fixed, s)) for s in scenarios.fixed(self.dialect)]
+        cases = [Case(s.id, s.about, s.covers, partial(self._run_fixed, s)) for s in scenarios.fixed(self.dialect)]
+        live = sorted((bundled.ROOT / self.dialect.name).glob("live/*.yaml")) if self.subject.kind == "gateway" else []
+        named = {f"live/{path.stem}": path for path in live} | replay.named(self.settings.cassettes)
+        return cases + [case for name, path in named.items() for case in self._recorded_cases(name, path)]
+
+    def _recorded_cases(self, name: str, path: Path) -> list[Case]:
+        try:
+            found = list(replay.scenarios_in(path, name, self.dialect))
+        except DocumentError as error:
+            return [Case(name, "", (), partial(CaseResult, id=name, verdict="error", reason=str(error)))]
+        return [
+            Case(each.id, each.about, each.covers, partial(self.run_scenario, each))
+            if isinstance(each, Scenario)
+            else Case(each.id, "", (), partial(CaseResult, id=each.id, verdict="unsupported", reason=each.reason))
+            for each in found
+        ]
 
     def start(self) -> None:
         if self.subject.kind == "gateway":

@@ -1,5 +1,6 @@
 """The kit's cases as pytest nodes."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ class CaseItem(pytest.Item):
         broken = " ".join(violation.requirement for violation in result.violations)
         self.user_properties += [("swarm_covers", " ".join(result.covers)), ("swarm_violations", broken)]
         if result.violations:
-            result.rerun = result.rerun or f"{self.subject.rerun} --swarm-case {result.id}"
+            result.rerun = result.rerun or f"{self.subject.rerun} --swarm-case {shlex.quote(result.id)}"
         if fails_gate(result, self.config.option.swarm_gate):
             pytest.fail(text.failure(result), pytrace=False)
         if result.violations:

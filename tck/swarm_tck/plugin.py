@@ -14,6 +14,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     option("--swarm-only", action="store_true", help="Collect the kit's cases and none of the repository's own tests.")
     option("--swarm-case", action="append", default=[], metavar="ID", help="Run this case alone. Repeatable.")
+    option(
+        "--swarm-cassettes",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="Also make cases from this vcrpy cassette, or folder of them. Repeatable.",
+    )
     option("--swarm-gate", choices=["all", "safety"], default="all", help="Which requirements decide the exit code.")
     option("--swarm-report", action="append", default=[], metavar="FILE", help="Write a .json report. Repeatable.")
     option(

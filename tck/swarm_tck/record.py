@@ -3,11 +3,21 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pydantic import InstanceOf
+
 from swarm_tck.dialect import Breach
 from swarm_tck.http import HttpRequest, HttpResponse
 from swarm_tck.runner import Job, Outcome
 from swarm_tck.scenario import Call, Reply, Run
-from swarm_tck.wire import WireRequest
+from swarm_tck.wire import WireReply, WireRequest
+
+
+class RecordedReply(Reply):
+    """A reply from someone's cassette: the provider's bytes, and what they say."""
+
+    wire: InstanceOf[WireReply]
+    response: InstanceOf[HttpResponse]
+    streamed: bool
 
 
 @dataclass(slots=True)

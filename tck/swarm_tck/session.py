@@ -27,24 +27,28 @@ class KitSession:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._is_worker = hasattr(config, "workerinput")
-        self._paths = [config.invocation_params.dir / path for path in config.option.swarm_report]
+        here = config.invocation_params.dir
+        self._paths = [here / path for path in config.option.swarm_report]
         if not self._is_worker:
             for path in self._paths:
                 formats.clear(path)
         if not config.option.swarm_timeout > 0:
             raise KitError("--swarm-timeout must be a number of seconds above 0")
-        settings = Settings(config.option.swarm_timeout)
+        settings = Settings(config.option.swarm_timeout, [here / path for path in config.option.swarm_cassettes])
         names = list(dict.fromkeys(config.option.swarm_adapter or config.getini("swarm_adapters")))
         if not names:
             raise KitError(_NO_SUBJECT)
         self._suites: dict[str, Suite] = {}
         self._reruns: dict[str, str] = {}
+        sources = [f"--swarm-cassettes={path}" for path in config.option.swarm_cassettes]
         for name in names:
             subject = load_subject(name, config.rootpath)
             if subject.name in self._suites:
                 raise KitError(f"two subjects have the name {subject.name!r}: rename one")
             self._suites[subject.name] = subject.suite(settings)
-            self._reruns[subject.name] = f"pytest -p swarm_tck --swarm-only --swarm-adapter {shlex.quote(name)}"
+            self._reruns[subject.name] = shlex.join(
+                ["pytest", "-p", "swarm_tck", "--swarm-only", "--swarm-adapter", name, *sources]
+            )
         self._results: dict[str, dict[str, CaseResult]] = {name: {} for name in self._suites}
         self._late: list[tuple[str, str]] = []
         self._late_failures: list[str] = []

@@ -28,7 +28,7 @@ _STARTUP_FACTOR = 6  # building and the first call pay for lazy imports
 
 
 class Stage:
-    def __init__(self, subject: RuntimeSubject, settings: Settings) -> None:
+    def __init__(self, subject: RuntimeSubject, settings: Settings, model: str = "") -> None:
         self.subject = subject
         self.dialect = dialect_named(subject.dialect)
         self.provider = Provider(self.dialect, settings.patience)
@@ -36,7 +36,7 @@ class Stage:
         self._settings = settings
         self._listener = shared_server().listen(self.provider)
         base_url = f"http://127.0.0.1:{self._listener.port}{self.dialect.base_path}"
-        self.endpoint = Endpoint(base_url, API_KEY, self.dialect.model, self.dialect.name)
+        self.endpoint = Endpoint(base_url, API_KEY, model or self.dialect.model, self.dialect.name)
         self._worker: Worker | None = None
         self._built: Any = None
         self._plays: Counter[str] = Counter()

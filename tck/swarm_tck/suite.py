@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from time import perf_counter
 from typing import ClassVar
 
@@ -16,6 +17,8 @@ from swarm_tck.subjects import Subject
 class Settings:
     timeout: float = 10.0
     """Seconds that a subject has for one way of one case."""
+    cassettes: Sequence[Path] = ()
+    """Recordings to make more cases from: files, and folders of them."""
 
     @property
     def patience(self) -> float:

@@ -11,9 +11,9 @@ from swarm_tck.provider import API_KEY
 from swarm_tck.record import Exchange, Record
 from swarm_tck.report import CaseResult, Step, Violation
 from swarm_tck.scenario import Call, Reply, Scenario, Way
+from swarm_tck.wording import LONGEST_TEXT, short
 
 _BEFORE_DIFFERENCE, _AFTER_DIFFERENCE = 30, 70
-_LONGEST_TEXT = 400
 _LONGEST_REQUEST = 20_000
 _MOST_STEPS = 60
 _MOST_SUMMARY_TURNS = 6
@@ -34,9 +34,9 @@ def failed_case(result: CaseResult, scenario: Scenario, findings: Mapping[Way, S
     result.verdict, result.violations = "fail", list(violations.values())
     first = next(finding for found in findings.values() for finding in found)
     if first.record:
-        result.summary = _printable(redactor.text(_summary(first.record, first.exchange)))
+        result.summary = short(redactor.text(_summary(first.record, first.exchange)))
         steps = list(_steps(first.record))[:_MOST_STEPS]
-        result.conversation = [Step(source=a, target=b, label=_short(redactor.text(text), 80)) for a, b, text in steps]
+        result.conversation = [Step(source=a, target=b, label=short(redactor.text(text), 80)) for a, b, text in steps]
     return result
 
 
@@ -50,10 +50,10 @@ def _violation(requirement: str, finding: Finding, redactor: Redactor) -> Violat
     hidden = [redactor.text(side) for side in sides]
     start = max(0, len(commonprefix(hidden)) - _BEFORE_DIFFERENCE)
     expected, seen = (
-        _excerpt(text, start) if isinstance(side, Verbatim) else _short(text)
+        _excerpt(text, start) if isinstance(side, Verbatim) else short(text)
         for side, text in zip(sides, hidden, strict=True)
     )
-    told = violation(requirement, _short(redactor.text(finding.where)), expected, seen)
+    told = violation(requirement, short(redactor.text(finding.where)), expected, seen)
     if finding.exchange:
         told.request = _request(finding.exchange, redactor)
     return told
@@ -67,21 +67,13 @@ def _excerpt(text: str, start: int) -> str:
     return f"{'...' * (start > 0)}{text[start:end]!a}{'...' * (len(text) > end)} ({len(text)} characters)"
 
 
-def _short(text: str, most: int = _LONGEST_TEXT) -> str:
-    return _printable(text if len(text) <= most else f"{text[:most]}... ({len(text)} characters)")
-
-
-def _printable(text: str) -> str:
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
 def _request(exchange: Exchange, redactor: Redactor) -> str:
     def shortened(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: shortened(inner) for key, inner in value.items()}
         if isinstance(value, list):
             return [shortened(inner) for inner in value]
-        return _short(value) if isinstance(value, str) and len(value) > _LONGEST_TEXT else value
+        return short(value) if isinstance(value, str) and len(value) > LONGEST_TEXT else value
 
     if exchange.request:
         body = json.dumps(shortened(redactor.value(exchange.request.http_body)), indent=1, ensure_ascii=False)
@@ -96,7 +88,7 @@ def _speaker(exchange: Exchange) -> str:
 
 def _named(call: Call) -> str:
     if call.tool is not None:
-        return _short(call.tool, 40)
+        return short(call.tool, 40)
     return f"handoff({call.handoff})" if call.handoff is not None else f"delegate({call.delegate})"
 
 

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from swarm_runtime import Stop, ToolError, Usage, dump_history
 from swarm_tck.dialect import Dialect, json_object, json_text
-from swarm_tck.record import HookRun, Record, ToolRun
+from swarm_tck.record import HookRun, Record, RecordedReply, ToolRun
 from swarm_tck.runner import AgentSetup, ContextView, Job, KitTool, Setup
 from swarm_tck.scenario import STREAMED_WAYS, Agent, Call, Effects, Reply, Scenario, Way
 from swarm_tck.schemas import same_json
@@ -28,10 +28,8 @@ class ScriptedError(Exception):
     """What the kit's tools and hooks raise when the scenario tells them to."""
 
 
-def marked(text: str, marker: str) -> str:
-    """Put a marker after the first word, so that the text's own edges are still put to the test."""
-    word = _FIRST_WORD.match(text)
-    return f"{word[0]} {marker}{text[word.end() :]}" if word else text
+def unmarked(text: str) -> str:
+    return re.sub(f" ({AGENT_MARKER.pattern}|{CASE_MARKER.pattern.decode()})", "", text)
 
 
 class Trial:
@@ -63,7 +61,7 @@ class Trial:
         self._keys += [key for effects in (*scenario.calls(), *scenario.hooks()) for key in effects.writes]
         for record in self.records:
             run = record.run
-            prompt = run.prompt and marked(run.prompt, f"[case {token}]")
+            prompt = run.prompt and self._marked(run.prompt, "case")
             record.job = Job(prompt, deepcopy(run.context), run.limits, partial(self._take_text, record))
             if run.history:
                 record.job.history = json.loads(dump_history(run.history))
@@ -86,6 +84,8 @@ class Trial:
 
     def wire_reply(self, reply: Reply, record: Record) -> WireReply:
         """The reply just taken from the script, as this dialect's provider would say it to this subject."""
+        if isinstance(reply, RecordedReply):
+            return reply.wire
         number = self.records.index(record) * 1000 + record.served
         thoughts = [
             Item("reasoning", thought.text, signature=_signature(number, at))
@@ -110,11 +110,16 @@ class Trial:
             text = json_text(arguments)
         return Item("call", text, id=self.dialect.call_id(number) if call.id is None else call.id, name=name)
 
+    def _marked(self, text: str, marker: str) -> str:
+        """Put a marker after the first word, so that the text's own edges are still put to the test."""
+        word = _FIRST_WORD.match(text)
+        return f"{word[0]} [{marker} {self.token}]{text[word.end() :]}" if word and self.token else text
+
     def _agent_setup(self, number: int, agent: Agent) -> AgentSetup:
         instructions = f"You speak as agent number {number}." if agent.instructions is None else agent.instructions
         return AgentSetup(
             agent.id,
-            marked(instructions, f"[agent {number} of case {self.token}]"),
+            self._marked(instructions, f"agent {number} of case"),
             f"Looks after matter number {number}." if agent.description is None else agent.description,
             [
                 KitTool(tool.name, tool.description, deepcopy(tool.parameters), partial(self._run_tool, tool.name))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from swarm_tck.cassettes import files
 from swarm_tck.dialect import Dialect, WireError, json_object
+from swarm_tck.documents import DocumentError
 from swarm_tck.errors import KitError
 from swarm_tck.http import HttpResponse
 from swarm_tck.record import Record
@@ -60,12 +61,12 @@ class Cassette:
             response = self.responses[position]
             recorded = trial.dialect.read_reply(response)
         except (IndexError, WireError) as error:
-            raise files.CassetteError(self.path, f"reply {position + 1} can't be read: {error}. {_REMEDY}") from None
+            raise DocumentError(self.path, f"reply {position + 1} can't be read: {error}. {_REMEDY}") from None
         # A changed reply would be blamed on the subject.
         if bool(recorded.error) != bool(reply and reply.failure) or not (
             recorded.error or _gist(recorded) == _gist(wire)
         ):
-            raise files.CassetteError(self.path, f"reply {position + 1} is not the scenario's. {_REMEDY}")
+            raise DocumentError(self.path, f"reply {position + 1} is not the scenario's. {_REMEDY}")
         return response
 
 
@@ -77,5 +78,5 @@ def load(scenario: Scenario, dialect: Dialect) -> Cassette:
     path = path_of(scenario, dialect)
     try:
         return Cassette(path, [interaction.response for interaction in files.read(path)])
-    except files.CassetteError as error:
+    except DocumentError as error:
         raise KitError(f"{error}. {_REMEDY}") from None

@@ -1,33 +1,93 @@
-"""Cassette files, through vcrpy."""
+"""Cassette files, through vcrpy's serializers, in the layouts that people have."""
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from vcr.request import Request
-from vcr.serialize import deserialize, serialize
-from vcr.serializers import jsonserializer
+from vcr.serialize import serialize
+from vcr.serializers import yamlserializer
 
-from swarm_tck.errors import KitError
+from swarm_tck import documents
+from swarm_tck.documents import DocumentError
 from swarm_tck.http import HttpRequest, HttpResponse
 
 ORIGIN_HEADER = "x-swarm-tck-origin"
 _KEPT_HEADERS = ("content-type", ORIGIN_HEADER)
-
-
-class CassetteError(KitError):
-    def __init__(self, path: Path, cause: str) -> None:
-        super().__init__(f"cassette {path}: {cause}")
+_KEPT_QUERY = "alt=sse"
 
 
 @dataclass(frozen=True, slots=True)
 class Interaction:
     request: HttpRequest
     response: HttpResponse
+
+
+def read(path: Path) -> list[Interaction]:
+    document = documents.read(path, yamlserializer.deserialize)
+    interactions: list[Interaction] = []
+    room = documents.MOST_BYTES
+    try:
+        for request, response in _pairs(path, document):
+            interactions.append(Interaction(_request(request, room), _response(response, room)))
+            room -= len(interactions[-1].request.body) + len(interactions[-1].response.body)
+    except (KeyError, TypeError, AttributeError, ValueError, RecursionError) as error:
+        cause = f"it lacks the field {error}" if isinstance(error, KeyError) else str(error)
+        raise DocumentError(path, f"interaction {len(interactions)} is cut off or damaged: {cause}") from None
+    if not interactions:
+        raise DocumentError(path, "it has no interactions")
+    return interactions
+
+
+def _pairs(path: Path, document: Any) -> Iterator[tuple[Any, Any]]:
+    if isinstance(document, dict) and "interactions" in document:
+        # vcrpy writes `version` last, and YAML that stops early is often still valid.
+        if "version" not in document:
+            raise DocumentError(path, "it is cut off: a whole vcrpy cassette has a `version`")
+        return ((each["request"], each["response"]) for each in document["interactions"])
+    if isinstance(document, dict) and "requests" in document:  # langchain-tests
+        if len(document["requests"]) != len(document.get("responses") or ()):
+            raise DocumentError(path, "it is cut off: it has more requests than responses")
+        return zip(document["requests"], document["responses"], strict=True)
+    raise DocumentError(path, "not a vcrpy cassette: it has no `interactions`")
+
+
+def _request(stored: Any, room: int) -> HttpRequest:
+    url = urlsplit(stored["uri"])
+    target = f"{url.path}?{url.query}" if url.query else url.path
+    return HttpRequest(stored["method"].upper(), target, _body(stored, room), _headers(stored), url.hostname or "?")
+
+
+def _response(stored: Any, room: int) -> HttpResponse:
+    status = stored["status_code"] if "status_code" in stored else stored["status"]["code"]
+    return HttpResponse(int(status), _body(stored, room), _headers(stored))
+
+
+def _body(stored: Any, room: int) -> bytes:
+    if "parsed_body" in stored:  # pydantic-ai
+        return json.dumps(stored["parsed_body"], default=str).encode()
+    body = stored.get("content", stored.get("body"))  # `content` is from vcrpy's older httpx support
+    body = body["string"] if isinstance(body, dict) and "string" in body else body
+    if hasattr(body, "read"):
+        body = body.read()
+    if not isinstance(body, str | bytes):
+        return b""  # none, or an upload
+    return documents.inflated(body.encode(errors="replace") if isinstance(body, str) else body, room)
+
+
+def _headers(stored: Any) -> dict[str, str]:
+    headers = (stored.get("headers") or {}).items()
+    return {
+        str(name).lower(): ", ".join(
+            each.decode("latin-1") if isinstance(each, bytes) else str(each)
+            for each in (value if isinstance(value, list | tuple) else [value])
+        )
+        for name, value in headers
+    }
 
 
 class _CompactJson:
@@ -39,44 +99,25 @@ class _CompactJson:
         return f'{{"version": {cassette["version"]}, "interactions": [\n{lines}\n]}}\n'
 
 
-def read(path: Path) -> list[Interaction]:
-    try:
-        if not (text := path.read_text(encoding="utf-8-sig")).strip():
-            raise CassetteError(path, "it is empty")
-        requests, responses = deserialize(text, jsonserializer)[:2]
-        interactions = [_interaction(*pair) for pair in zip(requests, responses, strict=True)]
-    except OSError as error:
-        raise CassetteError(path, error.strerror or str(error)) from None
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise CassetteError(path, f"not a vcrpy cassette: {error!r}") from None
-    if not interactions:
-        raise CassetteError(path, "it has no interactions")
-    return interactions
-
-
-def _interaction(request: Any, response: Any) -> Interaction:
-    url = urlsplit(request.uri)
-    headers = {name.lower(): values[0] for name, values in response["headers"].items()}
-    return Interaction(
-        HttpRequest(request.method, url.path, request.body or b"", {}, url.hostname or ""),
-        HttpResponse(response["status"]["code"], response["body"]["string"], headers),
-    )
-
-
 def write(path: Path, interactions: Iterable[Interaction], origin: str) -> None:
-    """Save whole or not at all. Headers pass an allow-list."""
+    """Save whole or not at all. Headers and the query pass an allow-list."""
     requests, responses = [], []
     for each in interactions:
-        url = f"http://localhost{each.request.path}"
-        requests.append(Request(each.request.method, url, each.request.body or None, _kept(each.request.headers)))
+        query = f"?{_KEPT_QUERY}" if _KEPT_QUERY in each.request.target else ""
+        url = f"http://localhost{each.request.path}{query}"
+        requests.append(Request(each.request.method, url, each.request.body, _kept(each.request.headers)))
         headers = {name: [value] for name, value in _kept(each.response.headers | {ORIGIN_HEADER: origin}).items()}
         status = {"code": each.response.status, "message": ""}
         responses.append({"status": status, "headers": headers, "body": {"string": each.response.body}})
-    text = serialize({"requests": requests, "responses": responses}, _CompactJson)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    serializer = _CompactJson if path.suffix == ".json" else yamlserializer
+    text = serialize({"requests": requests, "responses": responses}, serializer)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_text(text, encoding="utf-8", newline="\n")
-    draft.replace(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.replace(path)
+    except OSError as error:
+        raise DocumentError(path, f"it can't be written: {error.strerror}") from None
 
 
 def _kept(headers: dict[str, str]) -> dict[str, str]:
