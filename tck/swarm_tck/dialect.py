@@ -67,6 +67,8 @@ class Dialect(ABC):
     echo: ClassVar[Literal["nothing", "signature", "signature and text"]] = "nothing"
     """What of its reasoning the provider needs back."""
     placeholder_signatures: ClassVar[tuple[bytes, ...]] = ()
+    history_needs_tools: ClassVar[bool] = False
+    """Calls in the history need a tool on offer. An agent with none may send a placeholder, or tell them as text."""
     rules: ClassVar[Sequence[Rule]]
     habits: ClassVar[Mapping[str, str]] = {}
     """Other legal framing and compatible vendors' ways, by name, each with a description."""

@@ -24,6 +24,8 @@ def matches(hearing: Hearing, at: int) -> bool:
     messages, request = hearing.turns[at].request.messages, hearing.record.exchanges[at].request
     assert request
     wanted, seen = entries_of_messages(messages), entries_of_items(request.items)
+    if _tells_calls_as_text(hearing, at, wanted, seen):
+        return canaries.match(hearing, at, wanted, seen)
     if hearing.exact or not any(_is_told_freely(hearing, message) for message in messages):
         same = all(_entry_matches(hearing, at, *pair) for pair in zip_longest(wanted, seen))
     else:
@@ -31,6 +33,12 @@ def matches(hearing: Hearing, at: int) -> bool:
     if same:
         reasoning.check(hearing, at)
     return same
+
+
+def _tells_calls_as_text(hearing: Hearing, at: int, wanted: list[Entry], seen: list[Entry]) -> bool:
+    if not hearing.trial.dialect.history_needs_tools or hearing.turns[at].request.tools:
+        return False
+    return any(entry.item for entry in wanted) and not any(entry.item for entry in seen)
 
 
 def _is_told_freely(hearing: Hearing, message: Message) -> bool:

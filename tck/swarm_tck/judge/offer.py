@@ -17,14 +17,25 @@ def check(hearing: Hearing, at: int) -> None:
     agent = hearing.setup.agent(turn.agent)
     _check_instructions(hearing, at, agent, request)
     kit_names = {tool.name for each in hearing.setup.agents for tool in each.tools}
-    routing = [] if hearing.exact else [tool for tool in request.tools if tool.name not in kit_names]
+    tools = [] if _offers_placeholder(hearing, at, request, kit_names) else request.tools
+    routing = [] if hearing.exact else [tool for tool in tools if tool.name not in kit_names]
     specs = [spec for spec in turn.request.tools if hearing.exact or spec.name not in _RESERVED]
-    _check_tools(hearing, at, specs, [tool for tool in request.tools if tool not in routing])
+    _check_tools(hearing, at, specs, [tool for tool in tools if tool not in routing])
     if not hearing.exact:
         _check_routing(hearing, at, agent, routing, request.instructions)
     if request.tools and request.tool_choice != "auto":
         requirement = "ROUTE-01" if request.tool_choice == "forced" else "TOOL-06"
         hearing.find(requirement, "the tool choice", "the model may call a tool or answer", request.tool_choice, at)
+
+
+def _offers_placeholder(hearing: Hearing, at: int, request: WireRequest, kit_names: set[str]) -> bool:
+    """Whether the only tool is nobody's, and is there because the provider wants one beside the history's calls."""
+    if not hearing.trial.dialect.history_needs_tools or hearing.turns[at].request.tools or len(request.tools) != 1:
+        return False
+    subject, agents = hearing.subject, hearing.setup.agents
+    taken = kit_names | {subject.handoff(to)[0] for agent in agents for to in agent.handoffs}
+    taken |= {subject.delegate(to, "")[0] for agent in agents for to in agent.delegates}
+    return request.tools[0].name not in taken and any(item.kind == "call" for item in request.items)
 
 
 def _check_instructions(hearing: Hearing, at: int, agent: AgentSetup, request: WireRequest) -> None:
