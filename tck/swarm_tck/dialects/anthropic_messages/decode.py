@@ -1,0 +1,152 @@
+"""Reads Messages requests and replies."""
+
+from base64 import b64decode
+from typing import Any
+
+from pydantic_core import from_json
+
+from swarm_runtime import Stop, Usage
+from swarm_tck.dialect import json_text, sse_data, string
+from swarm_tck.wire import Item, WireReply, WireRequest, WireTool
+
+THINKING_BLOCKS = ("thinking", "redacted_thinking")
+_ROLE_OF_BLOCK = {"tool_result": "user", "tool_use": "assistant"} | dict.fromkeys(THINKING_BLOCKS, "assistant")
+_STOPS = {
+    "max_tokens": Stop.TOKEN_LIMIT,
+    "model_context_window_exceeded": Stop.TOKEN_LIMIT,
+    "pause_turn": Stop.TOKEN_LIMIT,
+    "refusal": Stop.REFUSAL,
+    "schema_enforcement_failed": Stop.MALFORMED,
+}
+_DELTA_FIELDS = {
+    "text_delta": "text",
+    "thinking_delta": "thinking",
+    "signature_delta": "signature",
+    "input_json_delta": "partial_json",
+}
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def request(body: Any, model_in_path: str) -> WireRequest:
+    wire = WireRequest(body, string(body.get("model"), "model") or model_in_path, bool(body.get("stream")))
+    wire.instructions = _text(wire, body.get("system"), "system")
+    if not isinstance(body["messages"], list):
+        raise TypeError("messages must be a list")
+    for index, message in enumerate(body["messages"]):
+        _add_message(wire, message, f"messages[{index}]")
+    for tool in body.get("tools") or ():
+        _add_tool(wire, tool)
+    if choice := body.get("tool_choice"):
+        if choice["type"] not in ("auto", "none", "any", "tool"):
+            raise ValueError(f"tool_choice has the unknown type {choice['type']!r}")
+        wire.tool_choice = choice["type"] if choice["type"] in ("auto", "none") else "forced"
+    for field in ("container", "mcp_servers"):
+        if body.get(field):
+            wire.beyond = f"the server-side `{field}`"
+    return wire
+
+
+def blocks(content: Any) -> list[Any]:
+    """A string is short for one text block."""
+    if isinstance(content, list):
+        return content
+    return [{"type": "text", "text": content}] if string(content, "content that is no list") else []
+
+
+def _add_message(wire: WireRequest, message: Any, where: str) -> None:
+    role = message["role"]
+    if role not in ("user", "assistant", "system"):
+        raise ValueError(f"{where} has the unknown role {role!r}")
+    for index, block in enumerate(blocks(message["content"])):
+        at = f"{where}.content[{index}]"
+        if _ROLE_OF_BLOCK.get(block["type"], role) != role:
+            raise ValueError(f"{at} is a {block['type']} block in a message of the role {role}")
+        if item := _item(wire, block, role, at):
+            wire.items.append(item)
+
+
+def _add_tool(wire: WireRequest, tool: Any) -> None:
+    if tool.get("type") in (None, "custom", "function"):
+        name, description = string(tool["name"], "a tool's name"), string(tool.get("description"), "a description")
+        wire.tools.append(WireTool(name, description, dict(tool["input_schema"])))
+    else:
+        wire.beyond = f"a tool of type {tool['type']}"
+
+
+def _item(wire: WireRequest | WireReply, block: Any, role: Any, at: str) -> Item | None:
+    match block["type"]:
+        case "text":
+            return Item(role, string(block["text"], at), at)
+        case "thinking":
+            return Item("reasoning", string(block["thinking"], at), at, signature=_opaque(block.get("signature"), at))
+        case "redacted_thinking":
+            return Item("reasoning", "", at, signature=_opaque(block["data"], at))
+        case "tool_use":
+            return Item("call", json_text(block["input"]), at, string(block["id"], at), string(block["name"], at))
+        case "tool_result":
+            text, call_id = _text(wire, block.get("content"), at), string(block["tool_use_id"], at)
+            return Item("result", text, at, call_id, is_error=bool(block.get("is_error")))
+    wire.beyond = f"content of type {block['type']}"
+    return None
+
+
+def _text(wire: WireRequest | WireReply, content: Any, where: str) -> str:
+    texts = []
+    for block in blocks(content):
+        if block["type"] == "text":
+            texts.append(string(block["text"], where))
+        else:
+            wire.beyond = f"content of type {block['type']}"
+    return "".join(texts)
+
+
+def _opaque(value: object, where: str) -> bytes:
+    text = string(value, where)
+    try:
+        return b64decode(text, validate=True)
+    except ValueError:  # compatible servers sign in their own ways
+        return text.encode()
+
+
+def reply(body: bytes) -> WireReply:
+    message = from_json(body) if body.lstrip().startswith(b"{") else _gathered(body)
+    if message.get("error"):
+        return WireReply(error=json_text(message["error"]))
+    wire = WireReply()
+    for block in message["content"]:
+        if item := _item(wire, block, "assistant", "the reply"):
+            item.text = block.get("partial_json") or item.text
+            wire.parts.append(item)
+    wire.stop = _STOPS.get(message.get("stop_reason", ""), Stop.TOOL_CALLS if wire.calls else Stop.ANSWER)
+    if usage := message.get("usage"):
+        wire.usage = Usage(sum(usage.get(name) or 0 for name in _INPUT_COUNTS), int(usage.get("output_tokens") or 0))
+    if message.get("stop_reason") == "pause_turn":
+        wire.beyond = "a paused turn"
+    return wire
+
+
+def _gathered(body: bytes) -> dict[str, Any]:
+    """Build the message that a stream spells. A call's fragments stay text, since they may be broken."""
+    content: dict[int, Any] = {}
+    usage: dict[str, Any] = {}
+    stop_reason, ended = None, False
+    for event in (from_json(data) for data in sse_data(body) if data.strip() not in (b"", b"[DONE]")):
+        if event.get("error"):
+            return {"error": event["error"]}
+        match event["type"]:
+            case "message_start":
+                content = dict(enumerate(event["message"].get("content") or ()))
+                usage = event["message"].get("usage") or {}
+            case "content_block_start":
+                content[event["index"]] = event["content_block"]
+            case "content_block_delta" if field := _DELTA_FIELDS.get(event["delta"]["type"]):
+                block = content[event["index"]]
+                block[field] = (block.get(field) or "") + event["delta"][field]
+            case "message_delta":
+                stop_reason = event["delta"].get("stop_reason") or stop_reason
+                usage |= {name: count for name, count in (event.get("usage") or {}).items() if count is not None}
+            case "message_stop":
+                ended = True
+    if not (ended or stop_reason):
+        return {"error": "the stream stops before its end"}
+    return {"content": list(content.values()), "stop_reason": stop_reason, "usage": usage}

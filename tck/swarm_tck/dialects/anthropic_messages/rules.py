@@ -1,0 +1,188 @@
+"""What Anthropic refuses in a Messages request."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from swarm_tck.dialect import Rule, pairing_faults
+from swarm_tck.dialects.anthropic_messages.decode import THINKING_BLOCKS, blocks
+from swarm_tck.dialects.anthropic_messages.encode import CALL_ID_PREFIX
+from swarm_tck.wire import Item, WireRequest
+
+_ANTHROPIC = r"(^|\.)anthropic\.com$|aiplatform\.googleapis\.com$"
+_ID = re.compile(r"[a-zA-Z0-9_-]+")
+_NO_PREFILL = re.compile(r"claude-[a-z]+-(4-[6-9]|[5-9])(?!\d)")
+_SDK_TYPES = "the anthropic SDK's request types"
+
+
+def _items(kind: str, is_wrong: Callable[[Item], object]) -> Callable[[WireRequest], Iterator[str]]:
+    return lambda request: (item.where for item in request.items if item.kind == kind and is_wrong(item))
+
+
+def _field(name: str, is_wrong: Callable[[WireRequest], object]) -> Callable[[WireRequest], list[str]]:
+    return lambda request: [name] if is_wrong(request) else []
+
+
+def _turns(request: WireRequest) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Give each turn's role, and its blocks by path. Anthropic joins the messages of one role that come in a row."""
+    for role, messages in groupby(enumerate(request.http_body["messages"]), lambda each: each[1]["role"]):
+        content = {
+            f"messages[{index}].content[{at}]": block
+            for index, message in messages
+            for at, block in enumerate(blocks(message["content"]))
+        }
+        yield role, content
+
+
+def _late_results(request: WireRequest) -> Iterator[str]:
+    for _, content in _turns(request):
+        late = False
+        for where, block in content.items():
+            if block["type"] != "tool_result":
+                late = True
+            elif late:
+                yield where
+
+
+def _repeats(places: Iterable[tuple[str, str]]) -> Iterator[str]:
+    first: dict[str, str] = {}
+    return (where for where, name in places if first.setdefault(name, where) != where)
+
+
+def _repeated_tools(request: WireRequest) -> Iterator[str]:
+    tools = enumerate(request.http_body.get("tools") or ())
+    return _repeats((f"tools[{index}]", tool["name"]) for index, tool in tools if "name" in tool)
+
+
+def _empty_messages(request: WireRequest) -> Iterator[str]:
+    messages = request.http_body["messages"]
+    for index, message in enumerate(messages):
+        is_prefill = message["role"] == "assistant" and index == len(messages) - 1
+        if not message["content"] and not is_prefill and message["role"] != "system":
+            yield f"messages[{index}]"
+
+
+def _blank_texts(request: WireRequest) -> Iterator[str]:
+    """Citations split an answer into blocks, some only whitespace, so such a turn is judged whole."""
+    for _, content in _turns(request):
+        texts = {where: block["text"] or "" for where, block in content.items() if block["type"] == "text"}
+        is_split = request.beyond and "".join(texts.values()).strip()
+        yield from (where for where, text in texts.items() if not (text if is_split else text.strip()))
+
+
+def _thinks(request: WireRequest) -> bool:
+    """Adaptive thinking is free of these rules: the model may skip it."""
+    return bool((request.http_body.get("thinking") or {}).get("type") == "enabled")
+
+
+def _thoughtless_loop(request: WireRequest) -> list[str]:
+    opening: dict[str, Any] = {}
+    for role, content in _turns(request) if _thinks(request) else ():
+        if role == "assistant":
+            opening = opening or content
+        elif any(block["type"] != "tool_result" for block in content.values()):
+            opening = {}
+    ids = [block["id"] or "" for block in opening.values() if block["type"] == "tool_use"]
+    # A scripted turn may have had no thinking to send back. Where it had, WIRE-04 checks it.
+    if not ids or any(call_id.startswith(CALL_ID_PREFIX) for call_id in ids):
+        return []
+    where, first = next(iter(opening.items()))
+    return [] if first["type"] in THINKING_BLOCKS else [where]
+
+
+def _refused_prefill(request: WireRequest) -> bool:
+    """A server tool's paused turn is no prefill: it is resumed by sending it back."""
+    is_prefill = any(message["role"] == "assistant" for message in request.http_body["messages"][-1:])
+    return is_prefill and not request.beyond and _NO_PREFILL.search(request.model) is not None
+
+
+RULES = (
+    Rule(
+        "each `tool_use` has one `tool_result` in the next turn, and each `tool_result` its `tool_use`",
+        "https://github.com/OpenHands/OpenHands/issues/7512, https://github.com/screenpipe/screenpipe/pull/3252",
+        lambda request: pairing_faults(request.items),
+        "WIRE-01",
+    ),
+    Rule(
+        "results come before the other content of their turn",
+        "https://github.com/apify/tester-mcp-client/issues/12",
+        _late_results,
+        "WIRE-01",
+        _ANTHROPIC,
+    ),
+    Rule(
+        "no two `tool_use` blocks have one id",
+        "https://github.com/VRSEN/agency-swarm/pull/369",
+        lambda request: _repeats((item.where, item.id) for item in request.items if item.kind == "call"),
+        "WIRE-01",
+        _ANTHROPIC,
+    ),
+    Rule(
+        "a call id is made of letters, digits, `_` and `-`",
+        "https://github.com/RooCodeInc/Roo-Code/pull/10649",
+        _items("call", lambda call: not _ID.fullmatch(call.id)),
+        hosts=_ANTHROPIC,
+    ),
+    Rule(
+        "a call's `input` is an object",
+        "https://github.com/vercel/ai/pull/16643",
+        _items("call", lambda call: not call.text.startswith("{")),
+    ),
+    Rule(
+        "no two tools have one name",
+        "https://github.com/danny-avila/LibreChat/issues/13162",
+        _repeated_tools,
+        hosts=_ANTHROPIC,
+    ),
+    Rule(
+        "a tool's `input_schema` has the type `object`",
+        _SDK_TYPES,
+        _field("tools", lambda request: any(tool.parameters.get("type") != "object" for tool in request.tools)),
+        hosts=_ANTHROPIC,
+    ),
+    Rule(
+        "no message is empty, except a final assistant one",
+        "https://github.com/microsoft/autogen/issues/6083",
+        _empty_messages,
+        hosts=_ANTHROPIC,
+    ),
+    Rule(
+        "a text block has more than whitespace",
+        "https://github.com/agno-agi/agno/issues/2712",
+        _blank_texts,
+        hosts=_ANTHROPIC,
+    ),
+    Rule(
+        "a thinking block has its signature",
+        _SDK_TYPES,
+        _items("reasoning", lambda thought: not thought.signature),
+        hosts=_ANTHROPIC,
+    ),
+    Rule(
+        "with thinking enabled, the open tool loop starts with a thinking block",
+        "https://github.com/openai/openai-agents-python/issues/1704",
+        _thoughtless_loop,
+        hosts=_ANTHROPIC,
+    ),
+    Rule(
+        "with thinking enabled, no tool is forced",
+        "https://github.com/langchain-ai/langchain-aws/issues/622",
+        _field("tool_choice", lambda request: _thinks(request) and request.tool_choice == "forced"),
+        hosts=_ANTHROPIC,
+    ),
+    Rule(
+        "from Claude 4.6 on, the last message is not the assistant's",
+        "https://www.developersdigest.tech/errors/api/anthropic-api/400-invalid-request-error",
+        _field("messages", _refused_prefill),
+        hosts=_ANTHROPIC,
+    ),
+    Rule("`messages` is not empty", _SDK_TYPES, _field("messages", lambda request: not request.http_body["messages"])),
+    Rule("a model is named", _SDK_TYPES, _field("model", lambda request: not request.model), hosts=_ANTHROPIC),
+    Rule(
+        "`max_tokens` is given, as a whole number",
+        _SDK_TYPES,
+        _field("max_tokens", lambda request: type(request.http_body.get("max_tokens")) is not int),
+        hosts=_ANTHROPIC,
+    ),
+)

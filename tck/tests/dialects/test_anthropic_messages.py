@@ -1,0 +1,119 @@
+import json
+
+import pytest
+
+from swarm_runtime import Stop, Usage
+from swarm_tck.dialect import WireError
+from swarm_tck.dialects.anthropic_messages import DIALECT
+from swarm_tck.http import HttpRequest, HttpResponse
+from swarm_tck.scenario import Delivery
+from swarm_tck.wire import Item, WireReply
+
+TEXT = {"type": "text", "text": "Hello"}
+BLANK = {"type": "text", "text": "\n"}
+IMAGE = {"type": "image", "source": {}}
+THOUGHT = {"type": "thinking", "thinking": "Hm.", "signature": "c2ln"}
+TOOL = {"name": "ping", "input_schema": {"type": "object"}}
+THINKING = {"thinking": {"type": "enabled", "budget_tokens": 1024}}
+FORCED = {"tools": [TOOL], "tool_choice": {"type": "any"}}
+
+
+def call(call_id="a", **fields):
+    return {"type": "tool_use", "id": call_id, "name": "ping", "input": {}} | fields
+
+
+def result(call_id="a"):
+    return {"type": "tool_result", "tool_use_id": call_id}
+
+
+def talk(*contents):
+    return {"messages": [{"role": ("user", "assistant")[n % 2], "content": each} for n, each in enumerate(contents)]}
+
+
+def read(fields, path="/v1/messages?beta=true"):
+    body = {"model": DIALECT.model, "max_tokens": 2000} | talk("Hello") | fields
+    request = HttpRequest("POST", path, json.dumps(body).encode())
+    assert DIALECT.claims(request)
+    return DIALECT.read_request(request)
+
+
+REFUSED = [
+    ("WIRE-01", "in the next turn", talk("Hi", [call()], "Well?")),
+    ("WIRE-01", "in the next turn", talk([result()])),
+    ("WIRE-01", "come before", talk("Hi", [call()], [IMAGE, result()])),
+    ("WIRE-01", "one id", talk("Hi", [call()], [result()], [call()], [result()])),
+    ("WIRE-02", "call id", talk("Hi", [call("a:0")], [result("a:0")])),
+    ("WIRE-02", "`input`", talk("Hi", [call(input="{}")], [result()])),
+    ("WIRE-02", "one name", {"tools": [TOOL, TOOL]}),
+    ("WIRE-02", "`input_schema`", {"tools": [TOOL | {"input_schema": {}}]}),
+    ("WIRE-02", "no message is empty", talk("Hi", [], "Well?")),
+    ("WIRE-02", "whitespace", talk("Hi", [BLANK, call()], [result()])),
+    ("WIRE-02", "signature", talk("Hi", [THOUGHT | {"signature": ""}, TEXT], "Well?")),
+    ("WIRE-02", "open tool loop", talk("Hi", [call()], [result()]) | THINKING),
+    ("WIRE-02", "forced", THINKING | FORCED),
+    ("WIRE-02", "last message", talk("Hi", "Well,")),
+    ("WIRE-02", "`messages`", talk()),
+    ("WIRE-02", "model", {"model": None}),
+    ("WIRE-02", "`max_tokens`", {"max_tokens": None}),
+]
+
+
+@pytest.mark.parametrize(("requirement", "words", "fields"), REFUSED)
+def test_a_rule_refuses(requirement, words, fields):
+    [breach] = DIALECT.breaches(read(fields))
+    assert breach.rule.requirement == requirement
+    assert words in breach.rule.text
+
+
+def test_each_rule_is_tried():
+    assert {breach.rule for *_, fields in REFUSED for breach in DIALECT.breaches(read(fields))} == set(DIALECT.rules)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"messages": talk("Hi", [call(), call("b")], [result()])["messages"] + talk([result("b"), TEXT])["messages"]},
+        talk("Hi", "") | {"model": "claude-sonnet-4-20250514"},
+        talk("Hi", [THOUGHT, call()], [result()], [call("b")], [result("b")]) | THINKING,
+        talk("Hi", [call()], [result()], "Done.", "Thanks.") | THINKING,
+        talk("Hi", [call(DIALECT.call_id(1))], [result(DIALECT.call_id(1))]) | THINKING,
+        talk([IMAGE, TEXT], [TEXT, BLANK, TEXT], "Thanks."),
+        {"thinking": {"type": "adaptive"}} | FORCED,
+    ],
+)
+def test_a_legal_request_passes(fields):
+    assert DIALECT.breaches(read(fields)) == []
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        talk([call()]),
+        talk(7),
+        {"messages": [{"role": "tool", "content": "Hi"}]},
+        {"tools": [{"type": "function", "function": TOOL}]},
+        {"tool_choice": "auto"},
+    ],
+)
+def test_a_misshapen_request_is_an_error(fields):
+    with pytest.raises(WireError):
+        read(fields)
+
+
+def test_vertex_names_the_model_in_the_path():
+    path = "/v1/projects/p/locations/l/publishers/anthropic/models/claude-haiku-4-5:streamRawPredict"
+    assert read({"model": None}, path).model == "claude-haiku-4-5"
+
+
+@pytest.mark.parametrize("habit", ["", *DIALECT.habits])
+def test_a_stream_reads_back_only_with_its_end(habit):
+    parts = [
+        Item("reasoning", "Let me think.", "the reply", signature=b"signed"),
+        Item("reasoning", "", "the reply", signature=b"sealed"),
+        Item("assistant", "Let me look.", "the reply"),
+        Item("call", '{"host": "a"}', "the reply", "a", "ping"),
+    ]
+    reply = WireReply(parts, Stop.TOOL_CALLS, Usage(100, 7))
+    frames = DIALECT.encode_stream(reply, read({}), Delivery(habit=habit))
+    assert DIALECT.read_reply(HttpResponse(200, b"".join(frame.data for frame in frames))) == reply
+    assert DIALECT.read_reply(HttpResponse(200, b"".join(each.data for each in frames if each.kind != "end"))).error
