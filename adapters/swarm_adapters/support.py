@@ -31,9 +31,11 @@ def is_transient(status: int) -> bool:
     return status in _TRANSIENT_STATUSES or status >= 500
 
 
-def failure(error: Exception, key: object, *, transient: bool) -> GatewayError:
+def failure(error: Exception, *keys: object, transient: bool) -> GatewayError:
     """The error to raise for an SDK's. Providers echo a key that they refuse, and SDKs repeat the echo."""
-    redactor = Redactor({"api key": key})
+    redactor = Redactor()
+    for key in keys:
+        redactor.learn({"api key": key})
     told = str(error) if isinstance(error, GatewayError) else f"{type(error).__name__}: {error}"
     scrubbed = GatewayError(redactor.text(told), transient=transient)
     scrubbed.__cause__ = None if isinstance(error, GatewayError) else redactor.error(error)
