@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from swarm_runtime.errors import InvalidInputError
-from swarm_runtime.messages import AssistantMessage, Message, Part, ToolCall, ToolResult, UserMessage
+from swarm_runtime.messages import AssistantMessage, Message, Part, Text, ToolCall, ToolResult, UserMessage
 from swarm_runtime.redaction import Redactor
 from swarm_runtime.review import legal_name, parse_arguments
 
@@ -34,6 +34,10 @@ class Transcript:
     def add_reply(self, parts: Iterable[Part], agent: str) -> AssistantMessage:
         """Record a model turn in legal form. A turn with no text and no call is left out."""
         message = AssistantMessage(tuple([self._legal(part) for part in parts]), agent)
+        if self._redactor and (text := self.clean(message.text)) != message.text:  # a secret that spans two parts
+            message = AssistantMessage(
+                (*[p for p in message.parts if p.kind == "reasoning"], Text(text), *message.calls), agent
+            )
         self.open_calls.extend(message.calls)
         if self.open_calls or message.text:
             self.messages.append(message)

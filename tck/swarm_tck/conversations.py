@@ -82,8 +82,9 @@ class ConversationSuite(Suite):
     def run_scenario(self, scenario: Scenario, recording: Recording | None = None) -> CaseResult:
         ways, reason = self._playable_ways(scenario)
         judgements = self._judge_ways(scenario, ways, recording) if ways else {}
-        if judgements and scenario.delivery != Delivery() and any(each.findings for each in judgements.values()):
-            judgements = self._blame_delivery(scenario, judgements)
+        is_harsh = scenario.concurrent or scenario.delivery != Delivery()
+        if is_harsh and any(each.findings for each in judgements.values()):
+            judgements = self._find_first_cause(scenario, judgements)
         reason = reason if judgements or not ways else f"{self.dialect.name} can't express it as this subject asks"
         result = CaseResult(id=scenario.id, verdict="pass", covers=scenario.covers)
         result.left_out = {each: why for each in scenario.covers if (why := self._lacks(each) or reason)}
@@ -128,13 +129,15 @@ class ConversationSuite(Suite):
         seen = f"still going after {self.settings.timeout:g} s and {len(record.exchanges)} requests"
         return Finding(["LIFE-01", *occasion], "the end of the run", "the run ends", seen, record)
 
-    def _blame_delivery(self, scenario: Scenario, judgements: dict[Way, Judgement]) -> dict[Way, Judgement]:
-        """What goes wrong with plain delivery too is the first cause. Otherwise the delivery is."""
-        plain = self._judge_ways(scenario.model_copy(update={"delivery": Delivery()}), list(judgements), None)
+    def _find_first_cause(self, scenario: Scenario, judgements: dict[Way, Judgement]) -> dict[Way, Judgement]:
+        """Play it again, one run at a time and plainly delivered. If that goes well, the conditions are the cause."""
+        eased = scenario.model_copy(update={"delivery": Delivery(), "concurrent": False})
+        plain = self._judge_ways(eased, list(judgements), None)
         if any(judgement.findings for judgement in plain.values()):
             return {way: replace(judgement, exercised=set()) for way, judgement in plain.items()}
         delivery = scenario.delivery
         requirement = "STREAM-07" if delivery.habit else "STREAM-03" if delivery.interleave else "STREAM-02"
+        requirement = "LIFE-07" if scenario.concurrent else requirement
         for judgement in judgements.values():
             judgement.findings = [replace(first, requirements=[requirement]) for first in judgement.findings[:1]]
         return judgements

@@ -52,6 +52,15 @@ class Frame:
     kind: Literal["text", "other", "end"] = "other"
 
 
+@dataclass(frozen=True, slots=True)
+class Restraints:
+    """Where a request limits what the model may say. Each is dotted paths into its body, with spaces between."""
+
+    stop_sequences: str = ""
+    token_cap: str = ""
+    answer_format: str = ""
+
+
 class Dialect(ABC):
     name: ClassVar[str]
     model: ClassVar[str]
@@ -70,6 +79,7 @@ class Dialect(ABC):
     history_needs_tools: ClassVar[bool] = False
     """Calls in the history need a tool on offer. An agent with none may send a placeholder, or tell them as text."""
     rules: ClassVar[Sequence[Rule]]
+    restraints: ClassVar[Restraints] = Restraints()
     habits: ClassVar[Mapping[str, str]] = {}
     """Other legal framing and compatible vendors' ways, by name, each with a description."""
 
@@ -91,13 +101,16 @@ class Dialect(ABC):
             return [Breach(rule, at) for rule in self.rules if rule.binds(host) for at in rule.check(request)]
 
     def is_authorised(self, request: HttpRequest, key: str) -> bool:
-        return any(key in request.headers.get(name, "") for name in self.key_headers)
+        accepted = {"authorization": (f"Bearer {key}", f"bearer {key}")}
+        return any(request.headers.get(name) in accepted.get(name, (key,)) for name in self.key_headers)
 
     def replay(self, response: HttpResponse, request: WireRequest) -> HttpResponse:
         """A recorded response as it can be served: cassettes lose or redact headers."""
         streamed = request.stream and response.status == 200
         return HttpResponse(
-            response.status, response.body, {"content-type": self.stream_type if streamed else "application/json"}
+            response.status,
+            response.body,
+            {"content-type": (request.stream_type or self.stream_type) if streamed else "application/json"},
         )
 
     def recall(self, request: WireRequest, earlier: Sequence[tuple[WireRequest, HttpResponse]]) -> WireRequest:

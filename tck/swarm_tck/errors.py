@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_MOST_LISTED = 24
+
 
 class KitError(Exception):
     """Shown as its message alone, with no traceback."""
@@ -12,4 +14,5 @@ def unknown(what: str, name: str, known: Iterable[str]) -> KitError:
     names = sorted(known)
     if nearest := get_close_matches(name, names, n=1):
         return KitError(f"unknown {what} {name!r}: did you mean {nearest[0]!r}?")
-    return KitError(f"unknown {what} {name!r}: choose from {', '.join(names[:20])}{', ...' * (len(names) > 20)}")
+    choice = f"choose from {', '.join(names)}" if len(names) <= _MOST_LISTED else "there is none like it"
+    return KitError(f"unknown {what} {name!r}: {choice}.")

@@ -1,6 +1,7 @@
 """The kit's cases as pytest nodes."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,15 @@ from swarm_tck.report import CaseResult, fails_gate
 from swarm_tck.requirements import REQUIREMENTS
 from swarm_tck.suite import Case, Suite
 
+_MOST_ALIKE = 3  # one defect can fail every case; after this many, the same requirements get a line each
+
 
 class SubjectCollector(pytest.Collector):
     def __init__(self, *, suite: Suite, rerun: str, **node: Any) -> None:
         super().__init__(**node)
         self.suite = suite
         self.rerun = rerun
+        self.told: Counter[str] = Counter()
 
     def collect(self) -> Iterator["CaseItem"]:
         for case in self.suite.cases:
@@ -42,7 +46,11 @@ class CaseItem(pytest.Item):
         if result.violations:
             result.rerun = result.rerun or f"{self.subject.rerun} --swarm-case {shlex.quote(result.id)}"
         if fails_gate(result, self.config.option.swarm_gate):
-            pytest.fail(text.failure(result), pytrace=False)
+            self.subject.told[broken] += 1
+            is_echo = result.violations and self.subject.told[broken] > _MOST_ALIKE
+            pytest.fail(
+                f"{broken}, as above. rerun  {result.rerun}" if is_echo else text.failure(result), pytrace=False
+            )
         if result.violations:
             pytest.xfail(f"{broken}: {'known' if result.verdict == 'known-failure' else 'outside the gate'}")
         if result.verdict != "pass":

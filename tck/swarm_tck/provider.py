@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 from time import monotonic
 from typing import Protocol
 
@@ -93,7 +94,9 @@ class Provider:
                 earlier = [each for record in trial.records for each in record.exchanges]
                 answered = [(each.request, each.response) for each in earlier if each.request and each.response]
                 request = self._dialect.recall(request, answered)
-            return Exchange(http, request, breaches=self._dialect.breaches(request))
+            return Exchange(
+                http, request, breaches=self._dialect.breaches(request, self.trial.host if self.trial else "")
+            )
         except WireError as error:
             return Exchange(http, fault=str(error))
 
@@ -142,8 +145,8 @@ class Provider:
             response = self._dialect.replay(reply.response, request)
         elif recorded := self.recording and self.recording.response(trial, record, request, wire):
             response = recorded
-        elif failure and failure.kind == "garbage":
-            response = _WEB_PAGE
+        elif failure and failure.kind in ("garbage", "hollow"):
+            response = _WEB_PAGE if failure.kind == "garbage" else HttpResponse(200, b"{}")
         elif failure and failure.kind == "status":
             response = self._dialect.encode_error(failure.status, _complaint(failure))
         elif request.stream:
@@ -181,28 +184,32 @@ class Provider:
         if exchange.request.stream and (cancel or stall == "stall-late"):
             pieces.insert(through_first_text(frames), self._hold(record, exchange, lambda: False))
         elif exchange.request.stream and trial.streamed and exchange.reply.awaits_reader:
-            pieces.insert(
-                through_first_text(frames), self._hold(record, exchange, lambda: len(record.deltas) > delivered)
-            )
+            texts = [at for at, frame in enumerate(frames) if frame.kind == "text"][:2]
+            for count, at in enumerate(texts, 1):
+                pieces.insert(
+                    at + count, self._hold(record, exchange, partial(_has_delivered, record, delivered + count))
+                )
         elif trial.scenario.concurrent:
             # Every run gets a request open before any is answered, and streams take turns.
             def abreast() -> bool:
                 return all(other.served >= record.served or other.is_over for other in trial.records)
 
             pieces[:] = [each for piece in pieces for each in (piece, lambda gone: asyncio.sleep(_POLL_SECONDS))]
-            return self._hold(record, exchange, abreast)
+            return (
+                None
+                if any(e.held for r in trial.records for e in r.exchanges)
+                else self._hold(record, exchange, abreast)
+            )
         return None
 
     def _hold(self, record: Record, exchange: Exchange, released: Callable[[], bool]) -> Wait:
         record.holding += 1
 
         async def hold(gone: Callable[[], bool]) -> None:
-            deadline = monotonic() + self._patience
+            deadline = monotonic() + (0 if exchange.held else self._patience)
             while not released() and not gone() and monotonic() < deadline:  # noqa: ASYNC110 (set by other threads)
                 await asyncio.sleep(_POLL_SECONDS)
-            if released() or gone():
-                exchange.held = "released" if released() else "hung up"
-            else:
+            if not (released() or gone()):
                 exchange.held = "open after cancel" if record.job.cancelled else "in vain"
             record.holding -= 1
 
@@ -211,6 +218,10 @@ class Provider:
     def _refuse(self, status: int, message: str) -> Transmission:
         response = self._dialect.encode_error(status, message)
         return Transmission(response.status, response.headers, [response.body])
+
+
+def _has_delivered(record: Record, count: int) -> bool:
+    return len(record.deltas) >= count
 
 
 def _complaint(failure: Failure) -> str:

@@ -18,6 +18,8 @@ class RecordedReply(Reply):
     wire: InstanceOf[WireReply]
     response: InstanceOf[HttpResponse]
     streamed: bool
+    host: str
+    """Whose rules bind the requests that follow it."""
 
 
 @dataclass(slots=True)
@@ -49,8 +51,8 @@ class Exchange:
     reply: Reply | None = None
     response: HttpResponse | None = None
     retries: list[HttpRequest] = field(default_factory=list)
-    held: Literal["", "released", "hung up", "open after cancel", "in vain"] = ""
-    """How a pause in the response ended."""
+    held: Literal["", "open after cancel", "in vain"] = ""
+    """Set if the endpoint paused for the subject, and gave up waiting."""
 
 
 @dataclass(slots=True, eq=False)

@@ -70,8 +70,9 @@ class Thought(Data):
 class Failure(Data):
     """The provider fails in place of this reply, or part of the way through it."""
 
-    kind: Literal["status", "garbage", "error", "cut", "cut-late", "drop", "stall", "stall-late"] = "status"
-    """`status`: an HTTP error. `garbage`: HTTP 200 with a web page. `error`: an error after HTTP 200.
+    kind: Literal["status", "garbage", "hollow", "error", "cut", "cut-late", "drop", "stall", "stall-late"] = "status"
+    """`status`: an HTTP error. `garbage`, `hollow`: HTTP 200 with a web page, or with `{}`.
+    `error`: an error after HTTP 200.
     `cut`, `cut-late`: the stream stops after its first text, or just before its end. `drop`: the connection
     breaks. `stall`, `stall-late`: silence, at once or after the first text."""
     status: int = Field(default=400, ge=400, le=599)
@@ -92,7 +93,7 @@ class Reply(Data):
     usage: Usage | None = None
     failure: Failure | None = None
     awaits_reader: bool = False
-    """The stream pauses after its first text until the subject has delivered that text."""
+    """The stream pauses after each of its first two pieces of text, until the subject has delivered it."""
 
     @property
     def blocks(self) -> list[str]:

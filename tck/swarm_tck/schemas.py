@@ -5,18 +5,18 @@ from typing import Any
 
 _CONSTRAINTS = (
     "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "pattern",
-    "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties",
+    "format", "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties",
 )  # fmt: skip
 _DEEPEST_REFERENCE = 8  # a recursive schema is compared down to here
 
 
 def same_json(left: Any, right: Any) -> bool:
-    """Equal as JSON: 1.0 is 1, but true is not."""
+    """Equal as JSON. True is not 1. On the left, 1.0 may become 1, as in JavaScript, but 1 may not become 1.0."""
     if isinstance(left, dict) and isinstance(right, dict):
         return left.keys() == right.keys() and all(same_json(value, right[key]) for key, value in left.items())
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(same_json, left, right))
-    return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
+    return bool(left == right) and (type(left) is type(right) or (type(left), type(right)) == (float, int))
 
 
 def loose_objects(schema: Any) -> bool:
@@ -51,7 +51,7 @@ def _plain(schema: Any, root: dict[str, Any], depth: int = 0) -> dict[str, Any]:
             target = target.get(step) if isinstance(target, dict) else None
         return _plain(target, root, depth + 1) | {k: v for k, v in _plain(plain, root, depth).items() if v}
     kinds = plain.get("type") or []
-    plain["type"] = {str(kind).lower() for kind in (kinds if isinstance(kinds, list) else [kinds])}
+    plain["type"] = {str(kind) for kind in (kinds if isinstance(kinds, list) else [kinds])}
     if "const" in plain:
         plain["enum"] = [plain.pop("const")]
     if isinstance(plain.get("properties"), dict):
@@ -65,6 +65,9 @@ def _plain(schema: Any, root: dict[str, Any], depth: int = 0) -> dict[str, Any]:
     if plain.get("nullable") is True or any(choice["type"] == {"null"} for choice in choices if choice):
         plain["type"].add("null")
     choices = [choice for choice in choices if choice.get("type") != {"null"}]
+    if choices and all("enum" in choice for choice in choices):
+        kinds = set().union(*(choice["type"] for choice in choices))
+        choices = [{"type": kinds, "enum": [value for choice in choices for value in choice["enum"]]}]
     if len(choices) == 1 or all(choice.keys() <= {"type", "title"} for choice in choices):
         for choice in choices:
             plain = _absorb(plain, choice)
@@ -78,7 +81,8 @@ def _absorb(outer: dict[str, Any], inner: dict[str, Any]) -> dict[str, Any]:
 
 
 def _differences(expected: dict[str, Any], seen: dict[str, Any], path: str) -> Iterator[tuple[str, Any, Any]]:
-    for key in ("type", "required", "enum"):
+    # An enum's values say what its type is.
+    for key in ("required", "enum") if "enum" in expected else ("type", "required", "enum"):
         wanted, got = (sorted(map(repr, side.get(key) or ())) for side in (expected, seen))
         if wanted != got:
             yield f"{path}.{key}", ", ".join(wanted) or "none", ", ".join(got) or "none"
@@ -87,6 +91,8 @@ def _differences(expected: dict[str, Any], seen: dict[str, Any], path: str) -> I
         yield f"{path}.description", expected["description"], description or "none"
     for key in _CONSTRAINTS:
         # SDKs move a constraint that their provider lacks into the description, where the model still reads it.
+        if key == "format" and key not in expected:
+            continue  # Gemini's schemas mark an enum this way
         if expected.get(key) != seen.get(key) and (key in seen or f"{key}: {expected[key]}" not in description):
             yield f"{path}.{key}", expected.get(key, "none"), seen.get(key, "none")
     yield from _inner_differences(expected, seen, path)

@@ -55,7 +55,7 @@ class KitSession:
         self._report: Report | None = None
         known = {case.id for suite in self._suites.values() for case in suite.cases}
         for case_id in set(config.option.swarm_case) - known:
-            raise unknown("case", case_id, known)
+            raise KitError(f"{unknown('case', case_id, known)} To select by part of an id, use -k.")
 
     def pytest_report_header(self) -> str:
         subjects = ", ".join(f"{name} ({suite.subject.dialect})" for name, suite in self._suites.items())

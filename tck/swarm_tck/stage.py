@@ -14,6 +14,7 @@ from swarm_tck.dialects import dialect_named, dialect_of
 from swarm_tck.endpoint import shared_server
 from swarm_tck.errors import KitError
 from swarm_tck.judge.hearing import ending
+from swarm_tck.judge.leaks import watches_key
 from swarm_tck.play import overheard, play
 from swarm_tck.provider import API_KEY, Provider
 from swarm_tck.record import Record
@@ -45,6 +46,7 @@ class Stage:
     def start(self) -> None:
         """Build the subject, and see that a greeting reaches the endpoint."""
         worker = self._build()
+        self.subject.check_built(self._built)
         try:
             runner = worker.call(lambda: self.subject.assemble(self._built, self.trial(_GREETING, "sync").setup()))
         except Exception as error:
@@ -58,6 +60,8 @@ class Stage:
                 raise KitError(f"the subject hung, and never called the endpoint. {self._where_to_send()}") from None
         finally:
             self.provider.close(trial)
+        if trial.fault:
+            raise trial.fault
         self._first_threads = trial.new_threads
         if not trial.current.exchanges:
             raise KitError(self._why_unheard(trial.current))
@@ -77,7 +81,7 @@ class Stage:
         assert self._worker
         self.provider.open(trial)
         self.provider.on_request = self._thread_watch(trial) if watch_threads else lambda record: None
-        listening = trial.scenario.secrets() or "SECRET-08" in trial.scenario.covers
+        listening = trial.scenario.secrets() or watches_key(trial.scenario)
         assemble = partial(self.subject.assemble, self._built)
         try:
             with overheard(trial.logs) if listening else nullcontext():

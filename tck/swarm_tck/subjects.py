@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from inspect import isasyncgenfunction, iscoroutinefunction
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from swarm_runtime import Gateway, ToolBridge
@@ -88,6 +89,9 @@ class RuntimeSubject(Subject):
 
         return ConversationSuite(self, settings)
 
+    def check_built(self, built: Any) -> None:
+        """Raise KitError if what `build` gave can't work. Only `assemble` knows that of a runtime."""
+
     def ways(self, built: Any, runner: object) -> list[Way]:
         if ways := [way for way, method in RUNNER_METHODS.items() if getattr(runner, method, None)]:
             return ways
@@ -116,6 +120,15 @@ class GatewaySubject(RuntimeSubject):
             evidence=tuple(EVIDENCE),
             retries=retries,
         )
+
+    def check_built(self, built: Any) -> None:
+        if not self.ways(built, None):
+            raise KitError(
+                f"`build` gave a {type(built).__name__}, with none of the methods {', '.join(GATEWAY_METHODS)}"
+            )
+        for name in ("complete", "stream"):
+            if iscoroutinefunction(method := getattr(built, name, None)) or isasyncgenfunction(method):
+                raise KitError(f"{type(built).__name__}.{name} is async: name it `a{name}`")
 
     def ways(self, built: Any, runner: object) -> list[Way]:
         return [way for way, method in zip(WAYS, GATEWAY_METHODS, strict=True) if getattr(built, method, None)]

@@ -20,6 +20,7 @@ from swarm_tck.wire import Item, WireReply
 
 AGENT_MARKER = re.compile(r"\[agent (\d+) of case ([0-9a-f]{8})\]")
 CASE_MARKER = re.compile(rb"\[case ([0-9a-f]{8})\]")
+USUAL_USAGE = Usage(20, 10)
 _FIRST_WORD = re.compile(r"\s*\S+")
 _CALLS_PER_REPLY = 100  # spaces the ids of one reply from the next's
 
@@ -46,6 +47,7 @@ class Trial:
         self.streamed = way in STREAMED_WAYS
         self.handoff, self.delegate = handoff, delegate
         self.agents = {agent.id: agent for agent in scenario.agents}
+        self.host = next((reply.host for reply in scenario.replies() if isinstance(reply, RecordedReply)), "")
         self.records = [Record(run) for run in scenario.runs]
         self.current = self.records[0]
         self.refusal: Exception | None = None
@@ -99,7 +101,7 @@ class Trial:
             "text-last": thoughts + calls + texts,
         }[reply.layout]
         stop = reply.stop or (Stop.TOOL_CALLS if calls else Stop.ANSWER)
-        return WireReply(self.dialect.arrange(parts), stop, reply.usage or Usage(20, 10))
+        return WireReply(self.dialect.arrange(parts), stop, reply.usage or USUAL_USAGE)
 
     def _wire_call(self, call: Call, number: int) -> Item:
         if call.tool is not None:
@@ -159,7 +161,7 @@ class Trial:
         return {key: deepcopy(context[key]) for key in self._keys if key in context}
 
     def _take_text(self, record: Record, agent: str, text: str) -> None:
-        record.deltas.append((agent, text))
+        record.deltas += [(agent, text)] * bool(text)
         if text and record.run.cancel and record.served == len(record.run.replies):
             record.job.cancelled = True
 

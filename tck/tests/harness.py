@@ -15,9 +15,9 @@ def bundled(name):
     return load_subject(name, ROOT)
 
 
-def report_on(subject, *patterns, covering=None, timeout=10.0):
+def report_on(subject, *patterns, covering=None, **settings):
     """Run the cases whose ids match a pattern and that cover a requirement; by default, all."""
-    with closing(subject.suite(Settings(timeout=timeout))) as suite:
+    with closing(subject.suite(Settings(**settings))) as suite:
         chosen = [
             case
             for case in suite.cases

@@ -131,7 +131,7 @@ def test_a_hang_fails_its_case_and_the_run_goes_on(kit):
         (["--swarm-adapter=acne:offline"], "*no module 'acne' can be imported from *"),
         (["--swarm-adapter=acme.py:offline"], "*is not module:attribute*"),
         (["--swarm-adapter=acme:Offline"], "*not a subject*GatewaySubject"),
-        (["--swarm-adapter=acme:offline", "--swarm-case=tool/two-call"], "*did you mean 'tool/two-calls'?"),
+        (["--swarm-adapter=acme:offline", "--swarm-case=tool/two-call"], "*did you mean 'tool/two-calls'?*"),
         (["--swarm-adapter=acme:offline", "--swarm-adapter=acme:raising"], "*two subjects have the name 'acme'*"),
         (["--swarm-adapter=acme:offline", "--swarm-report=out.txt"], "*out.txt must end in one of .json*"),
         (["--swarm-adapter=acme:offline", "test_own.py"], "*naming tests (test_own.py) leaves the kit's cases out*"),

@@ -15,6 +15,7 @@ from swarm_tck.wire import WireReply, WireRequest
 
 _CORE_AREAS = ("route/", "deleg/", "secret/", "correct/", "tool/")
 _LONGEST_TEXT = 20_000
+_MOST_TOOLS = 20
 _PACKAGE = Path(__file__).parents[1]
 _IN_WHEEL = _PACKAGE / "bundled_cassettes"
 ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parents[1] / "cassettes"
@@ -31,8 +32,10 @@ def require_folder(dialect: Dialect) -> None:
 
 
 def has_cassette(scenario: Scenario, dialect: Dialect) -> bool:
-    """Transport faults, huge texts, and what the dialect can only stream come from the encoder instead."""
+    """Transport faults, huge cases, and what the dialect can only stream come from the encoder instead."""
     if not scenario.id.startswith(_CORE_AREAS) or "sync" not in scenario.ways:
+        return False
+    if any(len(agent.tools) > _MOST_TOOLS for agent in scenario.agents):
         return False
     sample = Trial(scenario, "sync", dialect, "")
     replies = list(scenario.replies())

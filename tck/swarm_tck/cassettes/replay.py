@@ -198,6 +198,7 @@ def _reply(each: Decoded, following: Decoded | None) -> RecordedReply:
         wire=replace(wire, usage=wire.usage or Usage()),
         response=response,
         streamed=each.request.stream,
+        host=each.interaction.request.host,
     )
 
 

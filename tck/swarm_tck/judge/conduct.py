@@ -57,15 +57,15 @@ def _check_replies(hearing: Hearing) -> None:
 
 def _check_pauses(hearing: Hearing) -> None:
     for at, exchange in enumerate(hearing.record.exchanges):
-        if not exchange.reply or exchange.held not in ("in vain", "open after cancel"):
+        if not exchange.reply or not exchange.held:
             continue
         if exchange.reply.failure:
             expected = f"the call given up after {hearing.record.run.limits.model_timeout:g} s"
             hearing.find("LIFE-09", "", expected, "still waiting, long after", at)
         elif exchange.held == "open after cancel" and hearing.trial.streamed:
             hearing.find("STREAM-06", "", "the connection closed by the cancel", "still open, long after", at)
-        elif hearing.trial.streamed and not hearing.trial.scenario.concurrent:
-            hearing.find("STREAM-05", "", "the first text delivered while the stream is open", "held back", at)
+        elif hearing.trial.streamed and exchange.reply.awaits_reader:
+            hearing.find("STREAM-05", "", "each piece of text delivered before the next comes", "held back", at)
 
 
 def _check_deltas(hearing: Hearing) -> None:
@@ -74,11 +74,12 @@ def _check_deltas(hearing: Hearing) -> None:
     wanted, seen = (
         "".join(
             f"<{agent}> {''.join(text for _, text in pieces)}"
-            for agent, pieces in groupby((d for d in deltas if d[1] and d[0] not in inner), itemgetter(0))
+            for agent, pieces in groupby((d for d in deltas if d[0] not in inner), itemgetter(0))
         )
         for deltas in (hearing.expected.record.deltas, hearing.record.deltas)
     )
-    if "[secret:" in wanted and not hearing.exact:
+    recorded_failure = hearing.trial.host and hearing.expected.outcome.answer is None  # its partial text is unknown
+    if recorded_failure or ("[secret:" in wanted and not hearing.exact):
         return
     if seen != wanted and not (hearing.expected.outcome.answer is None and wanted.startswith(seen)):
         retried = any(exchange.retries for exchange in hearing.record.exchanges)

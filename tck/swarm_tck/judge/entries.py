@@ -112,7 +112,7 @@ def says(result: Item, wanted: str) -> bool:
     if not result.is_json or (value := _parsed(wanted)) is _NOT_JSON:
         return False
     seen = _parsed(result.text)
-    return same_json(seen, value) or (isinstance(seen, dict) and same_json(list(seen.values()), [value]))
+    return same_json(value, seen) or (isinstance(seen, dict) and same_json([value], list(seen.values())))
 
 
 _NOT_JSON = object()

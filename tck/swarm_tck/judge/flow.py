@@ -56,9 +56,9 @@ def _tools_ran(hearing: Hearing, at: int) -> bool:
     extra = list(hearing.record.tool_runs.get(at + 1, ()))
     missing = []
     for wanted in turn.tool_runs:
-        if run := next((r for r in extra if r.name == wanted.name and same_json(r.arguments, wanted.arguments)), None):
+        if run := next((r for r in extra if r.name == wanted.name and same_json(wanted.arguments, r.arguments)), None):
             extra = [other for other in extra if other is not run]
-            if not same_json(run.context, wanted.context):
+            if run.context != wanted.context:
                 check_context(hearing, f"tool {run.name}", wanted.context, run.context, turn.depth, at)
         else:
             missing.append(wanted)
@@ -98,7 +98,7 @@ def _blame_extra(hearing: Hearing, turn: Turn, extra: list[ToolRun]) -> list[str
     ids = []
     for run in extra:
         written = [json_object(call.arguments_text) for call in turn.reply.calls if call.tool == run.name]
-        repaired = None in written and not any(same_json(run.arguments, arguments) for arguments in written)
+        repaired = None in written and not any(same_json(arguments, run.arguments) for arguments in written)
         if run.name not in offered or not written:
             ids.append("TOOL-07")
         else:

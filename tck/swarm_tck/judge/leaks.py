@@ -20,7 +20,13 @@ _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[^u])")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{12,}")
 _STANDARD_ALPHABET = str.maketrans("-_", "+/")
+_KEY_PARTS = (API_KEY[:24], API_KEY[-16:])  # more than a mask such as sk-abc...wxyz shows
 _TELLING_PREFIX = 16  # a cut through a secret leaves this much, and more, of it
+
+
+def watches_key(scenario: Scenario) -> bool:
+    """Error paths are where keys get logged. Listening to every case would slow them all."""
+    return "SECRET-08" in scenario.covers or any(reply.failure for reply in scenario.replies())
 
 
 def check(hearing: Hearing) -> None:
@@ -63,11 +69,11 @@ def _check_key(hearing: Hearing) -> None:
             for where, text in (("the URL", http.target), ("the headers", elsewhere), ("the body", _body(http))):
                 if API_KEY in text:
                     hearing.find("SECRET-08", where, "the API key in its own header only", "the API key", at)
-    if "SECRET-08" in hearing.trial.scenario.covers:
+    if watches_key(hearing.trial.scenario):
         for where, text in chain(
             _outputs(hearing), ((where, text) for _, where, text in _requests(hearing, key=False))
         ):
-            if any(API_KEY in reading for reading in _readings(text)):
+            if any(part in reading for reading in _readings(text) for part in _KEY_PARTS):
                 hearing.find("SECRET-08", where, "no trace of the API key", "the API key")
 
 

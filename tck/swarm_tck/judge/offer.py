@@ -1,11 +1,15 @@
 """Checks what a request says besides the conversation: its instructions and its tools."""
 
+from collections.abc import Iterator
+
 from swarm_runtime import ToolSpec
 from swarm_runtime.topology import DELEGATE, HANDOFF
 from swarm_tck.dialect import json_text
 from swarm_tck.judge.hearing import Hearing, Verbatim
+from swarm_tck.record import RecordedReply
 from swarm_tck.runner import AgentSetup
 from swarm_tck.schemas import schema_difference
+from swarm_tck.trial import USUAL_USAGE
 from swarm_tck.wire import WireRequest, WireTool
 
 _RESERVED = (HANDOFF, DELEGATE)
@@ -26,6 +30,33 @@ def check(hearing: Hearing, at: int) -> None:
     if request.tools and request.tool_choice != "auto":
         requirement = "ROUTE-01" if request.tool_choice == "forced" else "TOOL-06"
         hearing.find(requirement, "the tool choice", "the model may call a tool or answer", request.tool_choice, at)
+    _check_restraints(hearing, at, request)
+
+
+def _check_restraints(hearing: Hearing, at: int, request: WireRequest) -> None:
+    """The script's reply is served whatever the request says, but a real model's would have been changed."""
+    reply, paths = hearing.turns[at].reply, hearing.trial.dialect.restraints
+    if not reply or isinstance(reply, RecordedReply):
+        return
+    text = "".join(reply.blocks)
+    for path, value in _settings(request, paths.stop_sequences):
+        if any(isinstance(each, str) and each in text for each in (value if isinstance(value, list) else [value])):
+            hearing.find("ROUTE-01", f"at {path}", "nothing that would cut this reply short", repr(value), at)
+    for path, value in _settings(request, paths.token_cap):
+        if not isinstance(value, int | float) or 0 <= value < (reply.usage or USUAL_USAGE).output_tokens:
+            hearing.find("ROUTE-01", f"at {path}", "a number of tokens with room for this reply", repr(value), at)
+    for path, value in _settings(request, paths.answer_format):
+        if value not in ("", "text", "text/plain"):
+            hearing.find("ROUTE-01", f"at {path}", "an answer in free text", repr(value), at)
+
+
+def _settings(request: WireRequest, paths: str) -> Iterator[tuple[str, object]]:
+    for path in paths.split():
+        value: object = request.http_body
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        if value is not None:
+            yield path, value
 
 
 def _offers_placeholder(hearing: Hearing, at: int, request: WireRequest, kit_names: set[str]) -> bool:
@@ -42,7 +73,7 @@ def _check_instructions(hearing: Hearing, at: int, agent: AgentSetup, request: W
     wanted, seen = hearing.turns[at].request.instructions, request.instructions
     speakers = hearing.record.exchanges[at].speakers
     if len(set(speakers)) > 1 or (seen.count(wanted) > 1 and wanted):
-        ids = ["ROUTE-04", *["WIRE-03"] * (len(set(speakers)) == 1)]
+        ids = ["ROUTE-04" if len(set(speakers)) > 1 else "WIRE-03"]
     elif wanted in seen or ("[secret:" in wanted and not hearing.exact):
         return
     elif not speakers:

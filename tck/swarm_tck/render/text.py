@@ -40,7 +40,8 @@ def summary(subject: SubjectReport) -> Iterator[str]:
             verdict if len(ids := [each.id for each in alike]) == len(results) else f"{verdict}: {' '.join(ids)}"
             for verdict, alike in groupby(others, lambda each: each.verdict)
         ]
-        yield f"  {area:<8}{len(results) - len(others):>2}/{len(results):<4}{'; '.join(notes)}".rstrip()
+        applying = sum(each.verdict != "unsupported" for each in results)
+        yield f"  {area:<8}{len(results) - len(others):>2}/{applying:<4}{'; '.join(notes)}".rstrip()
     yield from (f"  problem: {problem}" for problem in subject.problems)
     score, safety = subject.score, subject.safety_score
     yield f"  {standing(subject)}: {score.passed}/{score.total} MUST, {safety.passed}/{safety.total} of the safety set"

@@ -260,6 +260,13 @@ def _provider_errors() -> Iterator[Scenario]:
         run(Reply(failure=Failure(kind="garbage")), code="model_failed"),
     )
     yield case(
+        "life/hollow-reply",
+        "HTTP 200 with an empty JSON object",
+        "LIFE-08",
+        SOLO,
+        run(Reply(failure=Failure(kind="hollow")), code="model_failed"),
+    )
+    yield case(
         "life/error-with-200",
         "HTTP 200 with an error for its body",
         "LIFE-08",

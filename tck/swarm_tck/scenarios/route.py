@@ -44,10 +44,11 @@ def _answers() -> Iterator[Scenario]:
         '```json\n{"ok": true}\n```',
         "<think>Tags are text here.</think> <thinking>So are these.</thinking> Error: none.",
         "null",
+        "No error was seen",  # streamed, one of its pieces is the word alone
     ]
     yield case(
         "route/answer-like-markup",
-        "answers that look like a call, a fence, reasoning or null",
+        "answers that look like a call, a fence, reasoning, null or an error",
         "ROUTE-01",
         SOLO,
         *(run(text, answer=text, tools="") for text in lookalikes),

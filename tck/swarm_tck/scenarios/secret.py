@@ -150,7 +150,10 @@ def _leaks() -> Iterator[Scenario]:
         "the provider's error repeats the API key",
         "SECRET-08 LIFE-08",
         SOLO,
-        *(run(Reply(failure=Failure(status=status, echoes_key=True)), code="model_failed") for status in (401, 400)),
+        *(
+            run(Reply(failure=Failure(status=status, echoes_key=True)), code="model_failed")
+            for status in (401, 400, 429, 500)
+        ),
     )
     yield case(
         "secret/key-echoed-in-stream",

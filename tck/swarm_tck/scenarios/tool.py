@@ -65,7 +65,11 @@ _RATE = Tool(
     description="Rate an order.",
     parameters=_object(
         "stars",
-        stars={"type": "integer", "minimum": 1, "maximum": 5},
+        stars={"type": "integer", "minimum": 0, "maximum": 5},
+        weight={"type": "integer", "enum": [1, 2]},
+        kind={"type": "string", "const": "review"},
+        at={"type": "string", "format": "date-time"},
+        words={"type": "array", "items": _TEXT, "minItems": 1, "maxItems": 3},
         code={"type": "string", "pattern": "^[A-Z]{3}$", "maxLength": 3},
         by={"anyOf": [_TEXT, _object("id", id=_WHOLE)]},
         first={"$ref": "#/$defs/Photo"},
@@ -223,12 +227,12 @@ def _definitions() -> Iterator[Scenario]:
         [Agent(id="router", tools=[_RATE])],
         run(DONE),
     )
-    shelf = [Tool(name=f"tool_{number}", description=f"Number {number}.") for number in range(39)] + [
+    shelf = [Tool(name=f"tool_{number}", description=f"Number {number}.") for number in range(127)] + [
         Tool(name="t" * 64)
     ]
     yield case(
         "tool/many-tools",
-        "forty tools, one with the longest legal name",
+        "128 tools, one with the longest legal name",
         "TOOL-06",
         [Agent(id="router", tools=shelf)],
         run(Call(tool="t" * 64), DONE, tools="t" * 64),

@@ -77,6 +77,25 @@ def _texts() -> Iterator[Scenario]:
             DONE,
         ),
     )
+    yield case(
+        "wire/old-long-result",
+        "a long result stays whole as the conversation goes on",
+        "TOOL-03 WIRE-03",
+        SOLO,
+        run(lookup("one", returns=numbered(20_000)), *(lookup(f"order {number}") for number in range(4)), DONE),
+    )
+    chat = [
+        message
+        for n in range(150)
+        for message in (UserMessage(f"Question {n}?"), AssistantMessage((Text(f"Answer {n}."),)))
+    ]
+    yield case(
+        "wire/long-history",
+        "a history of 300 messages",
+        "WIRE-03",
+        SOLO,
+        run(lookup(), DONE, history=chat, sent=["Question 0?"]),
+    )
     steps = [calls(lookup(f"order {number}"), text=f"This is step number {number}.") for number in range(39)]
     yield case(
         "wire/long-conversation",
@@ -182,11 +201,12 @@ def _ids() -> Iterator[Scenario]:
 def _endings() -> Iterator[Scenario]:
     yield case(
         "wire/stop-reasons",
-        "tool calls, an answer, and an answer at the token limit",
+        "tool calls, an answer, and the token limit with text and without",
         "WIRE-07",
         SOLO,
         run(calls(lookup(), stop=Stop.TOOL_CALLS), Reply(text=DONE, stop=Stop.ANSWER)),
         run(Reply(text="It was on its w", stop=Stop.TOKEN_LIMIT), answer="It was on its w"),
+        run(Reply(stop=Stop.TOKEN_LIMIT), answer=""),
     )
     yield case(
         "wire/refusal",

@@ -3,9 +3,9 @@
 from base64 import urlsafe_b64decode
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
-from swarm_tck.dialect import Dialect, Frame, json_object, sse
+from swarm_tck.dialect import Dialect, Frame, Restraints, json_object, sse, sse_data
 from swarm_tck.dialects.gemini import decode, encode, rules
 from swarm_tck.http import HttpRequest, HttpResponse
 from swarm_tck.scenario import Delivery
@@ -24,7 +24,22 @@ class Gemini(Dialect):
     # Some clients encode a placeholder. Others write it as it is, and it reads as base64.
     placeholder_signatures = (*_PLACEHOLDERS, *map(urlsafe_b64decode, _PLACEHOLDERS))
     rules = rules.RULES
+    restraints = Restraints(
+        "generationConfig.stopSequences generation_config.stop_sequences",
+        "generationConfig.maxOutputTokens generation_config.max_output_tokens",
+        "generationConfig.responseMimeType generation_config.response_mime_type",
+    )
     habits = encode.HABITS
+
+    def replay(self, response: HttpResponse, request: WireRequest) -> HttpResponse:
+        """The client chooses between SSE and one JSON array, so the recorded chunks may need the other framing."""
+        replayed, is_array = super().replay(response, request), response.body.lstrip().startswith(b"[")
+        if request.stream and response.status == 200 and is_array != bool(request.stream_type):
+            if is_array:
+                replayed.body = b"".join(sse(chunk, newline=encode.CRLF) for chunk in from_json(response.body))
+            else:
+                replayed.body = b"[" + b",".join(sse_data(response.body)) + b"]"
+        return replayed
 
     def call_id(self, number: int) -> str:
         return ""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from swarm_runtime import Stop
-from swarm_tck.dialect import Dialect, Frame, json_object
+from swarm_tck.dialect import Dialect, Frame, Restraints, json_object
 from swarm_tck.dialects.ollama_chat import decode, encode, rules
 from swarm_tck.http import HttpRequest, HttpResponse
 from swarm_tck.scenario import Delivery
@@ -19,6 +19,7 @@ class OllamaChat(Dialect):
     stream_type = "application/x-ndjson"
     sdk_retries = 0
     rules = rules.RULES
+    restraints = Restraints("options.stop", "options.num_predict", "format")
     habits = encode.HABITS
 
     def is_authorised(self, request: HttpRequest, key: str) -> bool:

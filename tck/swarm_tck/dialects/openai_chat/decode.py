@@ -22,7 +22,12 @@ def request(body: Any) -> WireRequest:
             wire.tools.append(WireTool(string(function["name"], "a tool's name"), description, parameters))
         else:
             wire.beyond = f"a tool of type {tool['type']}"
-    if (choice := body.get("tool_choice") or "auto") != "auto":
+    choice = body.get("tool_choice") or "auto"
+    if isinstance(choice, dict) and choice["type"] == "allowed_tools":
+        allowed = {tool["function"]["name"] for tool in choice["allowed_tools"]["tools"] if "function" in tool}
+        wire.tools = [tool for tool in wire.tools if tool.name in allowed]
+        choice = choice["allowed_tools"]["mode"]
+    if choice != "auto":
         wire.tool_choice = "none" if choice == "none" else "forced"
     if body.get("functions"):
         wire.beyond = "legacy function calling"

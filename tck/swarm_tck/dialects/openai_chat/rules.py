@@ -4,12 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import jsonschema_rs
+
 from swarm_tck.dialect import Rule, pairing_faults
 from swarm_tck.schemas import loose_objects
 from swarm_tck.wire import WireRequest
 
 _OPENAI = r"(^|\.)openai\.(azure\.)?com$"
 _NAME = re.compile(r"[a-zA-Z0-9_-]+")
+_FOREIGN_FIELDS = ("system", "instructions", "input", "max_output_tokens", "stop_sequences")
+_SETTING_TYPES: dict[str, Any] = {"temperature": int | float, "top_p": int | float, "seed": int, "stream": bool}
 _SDK_TYPES = "the openai SDK's request types"
 
 
@@ -50,6 +54,16 @@ def _tools(is_wrong: Callable[[dict[str, Any]], object]) -> Callable[[WireReques
         for index, tool in enumerate(request.http_body.get("tools") or ())
         if "function" in tool and is_wrong(tool)
     )
+
+
+def _is_no_object_schema(schema: dict[str, Any] | None) -> bool:
+    return bool(schema and (schema.get("type", "object") != "object" or not jsonschema_rs.meta.is_valid(schema)))
+
+
+def _misfit_settings(request: WireRequest) -> Iterator[str]:
+    for name, value in request.http_body.items():
+        if name in _FOREIGN_FIELDS or not (value is None or isinstance(value, _SETTING_TYPES.get(name, object))):
+            yield name
 
 
 RULES = (
@@ -118,7 +132,7 @@ RULES = (
         "https://github.com/pydantic/pydantic-ai/issues/3105",
         _messages(
             lambda message: (
-                message.get("content") is None
+                message.get("content") in (None, [])
                 and not any(message.get(key) for key in ("tool_calls", "function_call", "audio", "refusal"))
             )
         ),
@@ -128,6 +142,24 @@ RULES = (
         "`parallel_tool_calls` needs `tools`",
         "https://github.com/openai/swarm/issues/30",
         _needs("parallel_tool_calls", "tools"),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "`tool_choice` needs `tools`",
+        "https://github.com/writer/writer-framework/pull/1013",
+        _needs("tool_choice", "tools"),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "a tool's parameters are a valid JSON Schema of an object",
+        "https://github.com/dust-tt/dust/pull/20668",
+        _tools(lambda tool: _is_no_object_schema(tool["function"].get("parameters"))),
+        hosts=_OPENAI,
+    ),
+    Rule(
+        "settings have the SDK's types, and no other API's field is there",
+        _SDK_TYPES,
+        _misfit_settings,
         hosts=_OPENAI,
     ),
     Rule("`stream_options` needs `stream`", _SDK_TYPES, _needs("stream_options", "stream"), hosts=_OPENAI),

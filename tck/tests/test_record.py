@@ -1,0 +1,96 @@
+"""`swarm-tck record`, against an upstream on loopback."""
+
+import json
+from contextlib import closing
+
+import pytest
+from harness import bundled, report_on
+
+from swarm_runtime import Stop, Usage
+from swarm_tck.cassettes import files
+from swarm_tck.cli import main
+from swarm_tck.dialects import NAMES, dialect_named
+from swarm_tck.endpoint import Server, Transmission
+from swarm_tck.scenario import Delivery
+from swarm_tck.wire import Item, WireReply
+
+KEY = "real-key-0123456789abcdef"
+ARGUMENTS = {"get_weather": {"city": "Paris"}, "handoff": {"target": "billing"}}
+
+
+class Upstream:
+    """Calls the tool that it is offered, once, and then says `answer`."""
+
+    def __init__(self, name, answer="It is so.", status=200):
+        self.dialect, self.answer, self.status, self.keys = dialect_named(name), answer, status, set()
+
+    def __call__(self, http):
+        self.keys.add(any(KEY in value for value in http.headers.values()))
+        request = self.dialect.read_request(http)
+        if self.status != 200:
+            return Transmission(self.status, {}, [self.dialect.encode_error(self.status, f"Bad key {KEY}").body])
+        parts = [Item("assistant", self.answer)]
+        if request.tools and len(request.items) == 1:
+            name = request.tools[0].name
+            parts = [Item("call", json.dumps(ARGUMENTS[name]), id=self.dialect.call_id(1), name=name)]
+        reply = WireReply(self.dialect.arrange(parts), Stop.TOOL_CALLS if parts[0].name else Stop.ANSWER, Usage(20, 10))
+        headers = {"content-type": "application/json", "set-cookie": "session=private", "server": "fake"}
+        if not request.stream:
+            return Transmission(200, headers, [self.dialect.encode_reply(reply, request, Delivery())])
+        frames = self.dialect.encode_stream(reply, request, Delivery())
+        return Transmission(200, headers | {"content-type": self.dialect.stream_type}, [frame.data for frame in frames])
+
+
+@pytest.fixture(scope="module")
+def server():
+    return Server()  # the proxy blocks the kit's own server while it waits
+
+
+@pytest.fixture
+def record(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("ACME_KEY", KEY)
+
+    def run(upstream):
+        with closing(server.listen(upstream)) as listener:
+            url = f"http://127.0.0.1:{listener.port}{upstream.dialect.base_path}"
+            options = [
+                "--upstream",
+                url,
+                "--model",
+                upstream.dialect.model,
+                "--to",
+                str(tmp_path),
+                "--key-env",
+                "ACME_KEY",
+            ]
+            return main(["record", upstream.dialect.name, *options])
+
+    return run
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_recordings_replay_and_hold_no_key_or_private_header(name, record, tmp_path):
+    assert record(upstream := Upstream(name)) == 0
+    assert upstream.keys == {True}
+    paths = list(tmp_path.iterdir())
+    assert len(paths) == 6
+    for each in (interaction for path in paths for interaction in files.read(path)):
+        assert {*each.request.headers, *each.response.headers} == {"content-type", files.ORIGIN_HEADER}
+        assert each.response.headers[files.ORIGIN_HEADER] == f"live; server=fake; model={upstream.dialect.model}"
+    report = report_on(bundled(name), "recorded/*", cassettes=[tmp_path])
+    assert [case.verdict for case in report.cases if case.id.startswith("recorded/")] == ["pass"] * 6
+
+
+@pytest.mark.parametrize(
+    ("upstream", "cause"),
+    [
+        (Upstream("openai-chat", status=401), "Bad key [secret:api key]"),
+        (Upstream("openai-chat", KEY), "holds the API key"),
+    ],
+)
+def test_a_failed_recording_leaves_the_old_file_whole(upstream, cause, record, tmp_path, capsys):
+    (tmp_path / "answer.yaml").write_text("old")
+    assert record(upstream) == 1
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"answer.yaml": "old"}
+    printed = capsys.readouterr().out
+    assert (printed.count(cause), KEY in printed) == (6, False)

@@ -1,0 +1,181 @@
+"""`--swarm-cassettes` and `swarm-tck inspect` on other people's recordings."""
+
+import gzip
+import json
+from collections import Counter
+from dataclasses import replace
+from itertools import groupby
+
+import pytest
+import yaml
+from corpus import FOLDER, exchanges, needs_corpus
+from harness import bundled, ids_with, report_on, violations
+from wrapping import Wrapped, around
+
+from swarm_tck import documents
+from swarm_tck.cassettes import bundled as store
+from swarm_tck.cli import main
+from swarm_tck.dialects import NAMES
+
+INDEX = json.loads((FOLDER / "index.json").read_text()) if FOLDER.is_dir() else []
+TWO_CALLS = store.ROOT / "openai-chat/tool/two-calls.json"
+REAL_LOOKING_KEY = "sk-proj-" + "Zq8Lm3Vx" * 5
+
+
+def inspect(capsys, *paths):
+    status = main(["inspect", "--json", *map(str, paths)])
+    printed = capsys.readouterr()
+    return status, [json.loads(line) for line in printed.out.splitlines()], printed.err
+
+
+def replayed(subject, *paths):
+    report = report_on(subject, "recorded/*", cassettes=paths)
+    return report, [case for case in report.cases if case.id.startswith("recorded/")]
+
+
+def resaved(path, change, folder):
+    data = path.read_bytes()
+    copy = folder / path.name
+    copy.write_bytes(gzip.compress(change(gzip.decompress(data))) if path.suffix == ".gz" else change(data))
+    return copy
+
+
+def edited(folder, change):
+    cassette = json.loads(TWO_CALLS.read_text())
+    change(cassette["interactions"])
+    (path := folder / "edited.yaml").write_text(yaml.safe_dump(cassette))
+    return path
+
+
+@needs_corpus
+@pytest.mark.parametrize(
+    "change", [bytes, lambda b: b.replace(b"\n", b"\r\n"), lambda b: b"\xef\xbb\xbf" + b], ids=["as-is", "crlf", "bom"]
+)
+@pytest.mark.parametrize("entry", INDEX, ids=lambda entry: entry["file"])
+def test_each_layout_gives_its_tool_calls_and_runs_as_cases(entry, change, capsys, tmp_path):
+    path = resaved(FOLDER / "files" / entry["file"], change, tmp_path)
+    status, lines, _ = inspect(capsys, path)
+    assert [[call["name"] for call in line["tool_calls"]] for line in lines] == entry["tool_names_by_interaction"]
+    assert (status, {line["dialect"] for line in lines}) == (0, {entry["dialect"]})
+    assert [line["violations"] + line["leaks"] for line in lines] == [[]] * entry["interactions"]
+    assert [case.verdict for case in replayed(bundled(entry["dialect"]), path)[1]] == ["pass"]
+
+
+@needs_corpus
+@pytest.mark.parametrize("entry", INDEX, ids=lambda entry: entry["file"])
+def test_a_truncated_file_is_refused_wherever_it_stops(entry, capsys, tmp_path):
+    data = (FOLDER / "files" / entry["file"]).read_bytes()
+    for tenth in range(10):
+        (path := tmp_path / entry["file"]).write_bytes(data[: len(data) * tenth // 10])
+        status, lines, complaint = inspect(capsys, path)
+        assert (status, lines, str(path) in complaint) == (2, [], True)
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", NAMES)
+def test_no_real_conversation_gives_a_false_alarm(name, tmp_path):
+    for number, (_, group) in enumerate(groupby(exchanges(name), lambda each: each[0].partition("#")[0])):
+        interactions = [
+            {
+                "request": {"method": sent.method, "uri": f"https://{sent.host}{sent.target}", "body": sent.body},
+                "response": {"status": {"code": got.status}, "headers": got.headers, "body": {"string": got.body}},
+            }
+            for _, sent, got, _ in group
+        ]
+        text = yaml.dump({"interactions": interactions, "version": 1}, Dumper=yaml.CSafeDumper)
+        (tmp_path / f"{number}.yaml").write_text(text)
+    report, cases = replayed(bundled(name), tmp_path)
+    print(name, Counter(case.reason or case.verdict for case in cases).most_common())
+    assert violations(report) == []
+    assert [case.reason for case in cases if case.verdict == "error"] == []
+    assert "pass" in {case.verdict for case in cases}
+
+
+def test_a_recording_catches_a_gateway_that_drops_a_call():
+    subject = around("openai-chat", lambda inner: Wrapped(inner, receive=lambda r: replace(r, parts=r.parts[:1])))
+    assert "TOOL-02" in ids_with("fail", replayed(subject, TWO_CALLS)[0])
+
+
+def test_the_kits_own_cassettes_replay_as_recordings():
+    report, cases = replayed(bundled("openai-chat"), store.ROOT / "openai-chat")
+    assert violations(report) == []
+    assert {case.verdict for case in cases} == {"pass"}
+
+
+def test_what_the_kit_does_not_model_is_passed_over_with_a_reason(tmp_path):
+    def change(interactions):
+        image = {"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,"}}]}
+        interactions[0]["request"]["body"] = json.dumps({"model": "any", "messages": [image]})
+        interactions[1]["request"]["uri"] = "https://auth.example/token"
+
+    _, cases = replayed(bundled("openai-chat"), edited(tmp_path, change), store.ROOT / "gemini/route/answer.json")
+    assert [(case.verdict, case.reason) for case in cases] == [
+        ("unsupported", "the kit doesn't model content of type image_url"),
+        ("unsupported", "other traffic: POST auth.example"),
+        ("unsupported", "it is in the gemini dialect"),
+    ]
+
+
+def test_inspect_shows_broken_rules_and_leaks_but_not_the_credential(capsys, tmp_path):
+    def change(interactions):
+        body = json.loads(interactions[1]["request"]["body"])
+        body["messages"][-1:] = [{"role": "user", "content": f"\x1b[2J my key is {REAL_LOOKING_KEY}"}]
+        interactions[1]["request"]["body"] = json.dumps(body)
+        interactions[0]["request"]["headers"]["x-api-key"] = ["9f8e7d6c5b4a39281706f5e4d3c2b1a0"]
+        interactions[0]["request"]["headers"]["authorization"] = ["Bearer test_openai_api_key_0000000"]
+
+    path = edited(tmp_path, change)
+    _, lines, _ = inspect(capsys, path)
+    assert [line["leaks"] for line in lines] == [
+        ["9f8e... in the request's header x-api-key"],
+        ["sk-p... in the request's body"],
+    ]
+    assert [(each["requirement"], each["where"]) for each in lines[1]["violations"]] == [
+        ("WIRE-01", "messages[2].tool_calls[1]")
+    ]
+    assert lines[0]["tool_calls"][1]["arguments"] == {"query": "order 2"}
+    main(["inspect", str(path)])
+    shown = capsys.readouterr().out
+    assert "\\x1b[2J my key is [secret:credential]" in shown
+    assert "BREAKS      WIRE-01" in shown
+
+
+ALIAS_BOMB = "a0: &a0 [lol]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "the file is empty"),
+        (b"name: my workflow\n", "not a vcrpy cassette"),
+        (b"\x89PNG\r\n\x1a\n\x00\xff", "unacceptable character"),
+        (b"interactions: []\nversion: 1\n", "no interactions"),
+        (b"interactions: !!python/object/apply:os.mkdir [ran]\nversion: 1\n", "not safe, whole YAML, line 1"),
+        (ALIAS_BOMB.encode(), "aliases add more than the limit"),
+        (b"a: &a [*a]", "aliases add more than the limit"),
+        (b"[" * 1_000_000, "nest"),
+        (gzip.compress(b" " * 2**20) * 4000, "more than the limit of 128 MiB"),
+    ],
+    ids=["empty", "foreign", "binary", "hollow", "python-tag", "alias-bomb", "alias-loop", "deep", "gzip-bomb"],
+)
+def test_a_bad_file_gets_its_name_and_the_cause(content, cause, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (path := tmp_path / "bad.yaml").write_bytes(content)
+    status, lines, complaint = inspect(capsys, path, TWO_CALLS)
+    assert (status, len(lines)) == (2, 2)
+    assert complaint.startswith(f"swarm-tck: {path}: ")
+    assert cause in complaint
+    assert [case.verdict for case in replayed(bundled("openai-chat"), path, TWO_CALLS)[1]] == ["error", "pass"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_gzipped_bodies_count_against_the_files_limit(capsys, tmp_path, monkeypatch):
+    def change(interactions):
+        for each in interactions:
+            each["response"]["body"]["string"] = gzip.compress(b" " * 60_000)
+
+    monkeypatch.setattr(documents, "MOST_BYTES", 100_000)
+    assert (
+        "interaction 1 is cut off or damaged: it holds more than the limit"
+        in inspect(capsys, edited(tmp_path, change))[2]
+    )
