@@ -1,0 +1,119 @@
+"""Writes Converse replies."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from string import ascii_letters
+from typing import Any
+
+from pydantic_core import to_json
+
+from swarm_runtime import Stop
+from swarm_tck.dialect import Frame, fragments, json_object
+from swarm_tck.dialects.bedrock_converse import eventstream
+from swarm_tck.http import HttpResponse
+from swarm_tck.wire import Item, WireReply
+
+HABITS = {
+    "empty-text-block": "a block of empty text comes first",
+    "whole-input": "each call's input comes in one piece",
+    "typed-calls": "each call has the type `tool_use`",
+    "dotted-ids": "call ids have the form `functions.name:0`",
+    "end-turn-with-calls": "`stopReason` is `end_turn` beside tool calls",
+    "unsigned-reasoning": "reasoning comes without a signature",
+    "unknown-event": "an event of a type that clients don't know yet",
+}
+_STOP_REASONS = {
+    Stop.ANSWER: "end_turn",
+    Stop.TOOL_CALLS: "tool_use",
+    Stop.TOKEN_LIMIT: "max_tokens",
+    Stop.REFUSAL: "content_filtered",
+    Stop.MALFORMED: "malformed_tool_use",
+}
+_ERROR_TYPES = {
+    401: "UnrecognizedClientException",
+    403: "AccessDeniedException",
+    404: "ResourceNotFoundException",
+    408: "ModelTimeoutException",
+    429: "ThrottlingException",
+    503: "ServiceUnavailableException",
+}
+
+
+def error(status: int, message: str) -> HttpResponse:
+    kind = _ERROR_TYPES.get(status, "InternalServerException" if status >= 500 else "ValidationException")
+    headers = {"content-type": "application/json", "x-amzn-errortype": kind}
+    return HttpResponse(status, to_json({"message": message}), headers)
+
+
+def reply(wire: WireReply, habit: str) -> bytes:
+    message = {"role": "assistant", "content": [_block(part, habit) for part in _parts(wire, habit)]}
+    return to_json({"output": {"message": message}, "stopReason": _stop_reason(wire, habit)} | _metadata(wire))
+
+
+def stream(wire: WireReply, habit: str) -> list[Frame]:
+    frames = [Frame(_event("messageStart", {"role": "assistant"}))]
+    frames += [Frame(_event("futureEvent", {}))] if habit == "unknown-event" else []
+    for index, part in enumerate(_parts(wire, habit)):
+        place = {"contentBlockIndex": index}
+        if part.kind == "call":
+            frames.append(Frame(_event("contentBlockStart", place | {"start": {"toolUse": _call(part, habit)}})))
+        for delta in _deltas(part, habit):
+            data = _event("contentBlockDelta", place | {"delta": delta})
+            frames.append(Frame(data, "text" if delta.get("text") else "other"))
+        frames.append(Frame(_event("contentBlockStop", place)))
+    frames.append(Frame(_event("messageStop", {"stopReason": _stop_reason(wire, habit)}), "end"))
+    return [*frames, Frame(_event("metadata", _metadata(wire)), "end")]
+
+
+def _event(name: str, payload: dict[str, Any]) -> bytes:
+    return eventstream.pack("event", name, to_json(payload | {"p": ascii_letters[: len(name)]}))
+
+
+def _parts(wire: WireReply, habit: str) -> list[Item]:
+    extra = {"empty-text-block": Item("assistant"), "unsigned-reasoning": Item("reasoning", "A simple matter.")}
+    return [extra[habit], *wire.parts] if habit in extra else wire.parts
+
+
+def _block(part: Item, habit: str) -> dict[str, Any]:
+    if part.kind == "call":
+        return {"toolUse": _call(part, habit) | {"input": json_object(part.text)}}
+    if part.kind == "reasoning":
+        return {"reasoningContent": {"reasoningText": {"text": part.text} | _seal(part)} if part.text else _seal(part)}
+    return {"text": part.text}
+
+
+def _deltas(part: Item, habit: str) -> Iterator[dict[str, Any]]:
+    if part.kind == "call":
+        pieces = [part.text] if habit == "whole-input" else ["", *fragments(part.text)]
+        yield from ({"toolUse": {"input": piece}} for piece in pieces)
+    elif part.kind == "reasoning":
+        yield from ({"reasoningContent": {"text": piece}} for piece in fragments(part.text))
+        yield from [{"reasoningContent": _seal(part)}] if part.signature else []
+    else:
+        yield from ({"text": piece} for piece in [*fragments(part.text), ""])
+
+
+def _seal(thought: Item) -> dict[str, str]:
+    if not thought.text:
+        # The provider's blob is printable, and some clients count on that.
+        return {"redactedContent": b64encode(thought.signature.hex().encode()).decode()}
+    return {"signature": b64encode(thought.signature).decode()} if thought.signature else {}
+
+
+def _call(call: Item, habit: str) -> dict[str, Any]:
+    call_id = f"functions.{call.name}:{call.id.removeprefix('tooluse_')}" if habit == "dotted-ids" else call.id
+    return {"toolUseId": call_id, "name": call.name} | ({"type": "tool_use"} if habit == "typed-calls" else {})
+
+
+def _stop_reason(wire: WireReply, habit: str) -> str:
+    if wire.stop is Stop.REFUSAL and wire.text:
+        return "guardrail_intervened"
+    return "end_turn" if habit == "end-turn-with-calls" else _STOP_REASONS[wire.stop]
+
+
+def _metadata(wire: WireReply) -> dict[str, Any]:
+    assert wire.usage
+    read, written = wire.usage.input_tokens, wire.usage.output_tokens
+    cached = {"cacheReadInputTokens": read // 4, "cacheWriteInputTokens": read // 8}
+    counts = {"inputTokens": read - sum(cached.values()), "outputTokens": written, "totalTokens": read + written}
+    return {"usage": counts | cached, "metrics": {"latencyMs": 1}}

@@ -1,0 +1,166 @@
+import json
+from dataclasses import replace
+
+import pytest
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSRequest
+from botocore.credentials import Credentials
+from harness import bundled, ids_with, report_on, violations
+
+from swarm_runtime import AssistantMessage, Text, ToolSpec, Usage, UserMessage
+from swarm_tck import GatewaySubject
+from swarm_tck.dialect import WireError
+from swarm_tck.dialects.bedrock_converse import DIALECT, encode, eventstream
+from swarm_tck.http import HttpRequest, HttpResponse
+from swarm_tck.wire import Item, WireReply
+
+PATH = "/model/anthropic.claude-v1%3A0/converse"
+HI = {"text": "Hi"}
+THINKING = {"additionalModelRequestFields": {"thinking": {"type": "enabled", "budget_tokens": 1024}}}
+
+
+def tool(**changes):
+    return {"toolSpec": {"name": "f", "inputSchema": {"json": {"type": "object"}}} | changes}
+
+
+def call(**changes):
+    return {"toolUse": {"toolUseId": "a", "name": "f", "input": {}} | changes}
+
+
+def result(**changes):
+    return {"toolResult": {"toolUseId": "a", "content": [{"text": ""}]} | changes}
+
+
+def thought(**signature):
+    return {"reasoningContent": {"reasoningText": {"text": "Hm."} | signature}}
+
+
+def body(*turns, **fields):
+    messages = [{"role": ("user", "assistant")[at % 2], "content": turn} for at, turn in enumerate(turns)]
+    return {"messages": messages, "toolConfig": {"tools": [tool()]}} | fields
+
+
+def breaches(sent):
+    return DIALECT.breaches(DIALECT.read_request(HttpRequest("POST", PATH, json.dumps(sent).encode())))
+
+
+REFUSED = [
+    ("next message", body([HI], [call()], [HI])),
+    ("next message", body([result()])),
+    ("next message", body([HI], [call()], [result(), result()])),
+    ("next message", body([HI], [call()], [HI], [HI], [result()])),
+    ("results come before", body([HI], [call()], [HI, result()])),
+    ("different ids", body([HI], [call()], [result()], [call()], [result()])),
+    ("need a `toolConfig`", body([HI], [call()], [result()], toolConfig=None)),
+    ("at least one tool", body([HI], toolConfig={"tools": []})),
+    ("a tool's name", body([HI], toolConfig={"tools": [tool(name="f" * 65)]})),
+    ("call's name", body([HI], [call(name="a.b")], [result()])),
+    ("`toolUseId`", body([HI], [call(toolUseId="a/b")], [result(toolUseId="a/b")])),
+    ("`input`", body([HI], [call(input="{}")], [result()])),
+    ("description", body([HI], toolConfig={"tools": [tool(description="")]})),
+    ("different names", body([HI], toolConfig={"tools": [tool(), tool()]})),
+    ("there is a message", body()),
+    ("none is empty", body([HI], [], [HI])),
+    ("not blank", body([{"text": " \n"}])),
+    ("system text", body([HI], system=[{"text": ""}])),
+    ("`status`", body([HI], [call()], [result(status="failed")])),
+    ("error result", body([HI], [call()], [result(status="error")])),
+    ("its signature", body([HI], [thought(), HI], [HI])),
+    ("starts with reasoning", body([HI], [call()], [result()], **THINKING)),
+    ("not forced", body([HI], toolConfig={"tools": [tool()], "toolChoice": {"any": {}}}, **THINKING)),
+]
+PAIRING = ("next message", "results come before", "different ids")
+
+
+@pytest.mark.parametrize(("words", "sent"), REFUSED)
+def test_a_rule_refuses(words, sent):
+    [rule] = {breach.rule for breach in breaches(sent)}
+    assert words in rule.text
+    assert rule.requirement == ("WIRE-01" if words in PAIRING else "WIRE-02")
+
+
+def test_each_rule_is_tried():
+    assert {breach.rule for _, sent in REFUSED for breach in breaches(sent)} == set(DIALECT.rules)
+
+
+def test_a_legal_loop_passes():
+    first, second = [thought(signature="c2ln"), call()], [call(toolUseId="f.b:0")]
+    assert not breaches(body([HI], first, [result()], second, [result(toolUseId="f.b:0", content=[])], **THINKING))
+
+
+@pytest.mark.parametrize("sent", [body("Hi"), body([{"type": "text"} | HI]), body([{"text": 1}]), body(system="Hi")])
+def test_a_wrong_shape_is_not_read(sent):
+    with pytest.raises(WireError):
+        breaches(sent)
+
+
+def test_a_stream_is_read_only_whole_and_intact():
+    wire = WireReply([Item("reasoning", signature=b"\xfb"), Item("assistant", "Hello")], usage=Usage(20, 10))
+    frames = [frame.data for frame in encode.stream(wire, "")]
+    whole = b"".join(frames)
+    assert DIALECT.read_reply(HttpResponse(200, whole)) == wire
+    assert DIALECT.read_reply(HttpResponse(200, b"".join(frames[:-1])[:-1])).error
+    assert "Oh" in DIALECT.read_reply(HttpResponse(200, whole + DIALECT.encode_stream_error("Oh"))).error
+    for spoiled in (b"\x01" + whole[1:], whole.replace(b"Hel", b"Hal").replace(b"He", b"Ha")):
+        with pytest.raises(ValueError, match="checksum"):
+            list(eventstream.unpack(spoiled))
+
+
+def signed(key_id, secret):
+    request = AWSRequest("POST", f"http://localhost{PATH}", data=b"{}")
+    SigV4Auth(Credentials(key_id, secret), "bedrock", "us-east-1").add_auth(request)
+    return {name.lower(): value for name, value in request.headers.items()} | {"host": "localhost"}
+
+
+@pytest.mark.parametrize(
+    ("headers", "authorised"),
+    [
+        ({"authorization": "Bearer the-key"}, True),
+        ({"authorization": "Bearer another"}, False),
+        (signed("id", "the-key"), True),
+        (signed("id", "another"), False),
+        (signed("the-key", "the-key"), False),
+        ({}, False),
+    ],
+)
+def test_the_key_is_a_token_or_signs(headers, authorised):
+    assert DIALECT.is_authorised(HttpRequest("POST", PATH, b"{}", headers), "the-key") is authorised
+
+
+def as_text(message, result_text):
+    if message.role == "tool":
+        return UserMessage(f"[{message.name} gave {result_text(message)}]")
+    if message.role == "user":
+        return message
+    return AssistantMessage((Text(message.text + "".join(f"[{c.name}({c.arguments})]" for c in message.calls)),))
+
+
+def report_with(remedy):
+    """Judge the bundled gateway, with another remedy for agents that have no tools."""
+
+    class Gateway:
+        def __init__(self, endpoint):
+            self.inner = bundled(DIALECT.name).build(endpoint)
+
+        def complete(self, request):
+            return self.inner.complete(request if request.tools else remedy(request))
+
+    return report_on(GatewaySubject(name="remedy", dialect=DIALECT.name, build=Gateway))
+
+
+def retelling(result_text):
+    return lambda request: replace(request, messages=tuple(as_text(each, result_text) for each in request.messages))
+
+
+def test_tool_history_may_be_told_as_text_but_not_lost():
+    assert violations(report_with(retelling(lambda result: result.content))) == []
+    assert "ROUTE-05" in ids_with("fail", report_with(retelling(lambda result: "something")))
+
+
+@pytest.mark.parametrize("name", ["lookup", "handoff"])
+def test_a_placeholder_is_nobodys_tool(name):
+    def offer(request):
+        needed = any(message.role == "tool" for message in request.messages)
+        return replace(request, tools=(ToolSpec(name, "", {"type": "object"}),) * needed)
+
+    assert "ROUTE-04" in ids_with("fail", report_with(offer))
