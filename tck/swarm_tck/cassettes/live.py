@@ -67,9 +67,13 @@ class _Proxy:
     def _forward(self, request: HttpRequest) -> HttpResponse:
         url = self._upstream.url.rstrip("/") + request.target.removeprefix(self._dialect.base_path)
         outgoing = urllib.request.Request(url, request.body, method=request.method)
-        for name, value in request.headers.items():
-            if name not in _HOP_HEADERS:  # unredirected, so that a redirect can't take the key elsewhere
-                outgoing.add_unredirected_header(name, value.replace(API_KEY, self._upstream.key or API_KEY))
+        holder, key = self._dialect.key_headers[0], self._upstream.key
+        headers = {
+            name: request.headers[name] for name in request.headers.keys() - {*_HOP_HEADERS, *self._dialect.key_headers}
+        }
+        headers |= {holder: f"Bearer {key}" if holder == "authorization" else key} if key else {}
+        for name, value in headers.items():
+            outgoing.add_unredirected_header(name, value)  # so that a redirect can't take the key elsewhere
         try:
             answer = urllib.request.urlopen(outgoing, timeout=_TIMEOUT)
         except HTTPError as refusal:

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from pydantic_core import to_json
 
-from swarm_tck.dialect import Dialect, Frame, json_object
+from swarm_tck.dialect import Dialect, Frame, Restraints, json_object
 from swarm_tck.dialects.bedrock_converse import decode, encode, eventstream, rules, sigv4
 from swarm_tck.http import HttpRequest, HttpResponse
 from swarm_tck.scenario import Delivery
@@ -21,6 +21,7 @@ class BedrockConverse(Dialect):
     echo = "signature and text"
     history_needs_tools = True
     rules = rules.RULES
+    restraints = Restraints("inferenceConfig.stopSequences", "inferenceConfig.maxTokens")
     habits = encode.HABITS
 
     def is_authorised(self, request: HttpRequest, key: str) -> bool:
