@@ -4,10 +4,10 @@ from functools import cache
 
 from swarm_tck.dialect import Dialect
 from swarm_tck.scenario import Scenario
-from swarm_tck.scenarios import correct, deleg, life, route, secret, stream, tool, wire
+from swarm_tck.scenarios import correct, deleg, edges, life, route, secret, stream, tool, wire
 
 
 @cache
 def fixed(dialect: Dialect) -> list[Scenario]:
-    areas = (route, deleg, secret, correct, tool, life, stream, wire)
+    areas = (route, deleg, secret, correct, tool, life, stream, wire, edges)
     return [scenario for area in areas for scenario in area.scenarios()] + list(stream.habits(dialect))
