@@ -1,5 +1,6 @@
 """`swarm-tck record`, against an upstream on loopback."""
 
+import gzip
 import json
 from contextlib import closing
 
@@ -94,3 +95,22 @@ def test_a_failed_recording_leaves_the_old_file_whole(upstream, cause, record, t
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"answer.yaml": "old"}
     printed = capsys.readouterr().out
     assert (printed.count(cause), KEY in printed) == (6, False)
+
+
+class Gzipping(Upstream):
+    def __call__(self, http):
+        plain = super().__call__(http)
+        return Transmission(200, plain.headers | {"content-encoding": "gzip"}, [gzip.compress(b"".join(plain.pieces))])
+
+
+def test_an_upstream_that_compresses_unasked_is_recorded(record, tmp_path):
+    assert record(Gzipping("openai-chat")) == 0
+    assert b"It is so." in files.read(tmp_path / "answer.yaml")[0].response.body
+
+
+@pytest.mark.parametrize(
+    "url", ["http://[bad", "http://", "localhost:1", "http://localhost:x", "http://localhost:1?a=b"]
+)
+def test_an_upstream_that_is_no_base_url_is_refused(url, tmp_path, capsys):
+    assert main(["record", "openai-chat", "--upstream", url, "--model", "any", "--to", str(tmp_path)]) == 2
+    assert "must be an http or https URL" in capsys.readouterr().err

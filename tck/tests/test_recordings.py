@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zlib
 from collections import Counter
 from dataclasses import replace
 from itertools import groupby
@@ -14,6 +15,8 @@ from wrapping import Wrapped, around
 
 from swarm_tck import documents
 from swarm_tck.cassettes import bundled as store
+from swarm_tck.cassettes.decoding import decode
+from swarm_tck.cassettes.threads import threads
 from swarm_tck.cli import main
 from swarm_tck.dialects import NAMES
 
@@ -140,6 +143,75 @@ def test_inspect_shows_broken_rules_and_leaks_but_not_the_credential(capsys, tmp
     assert "BREAKS      WIRE-01" in shown
 
 
+@pytest.mark.parametrize(
+    ("response", "reason"),
+    [
+        ({"status": {"code": 307}}, "HTTP 307 is neither a reply nor an error"),
+        ({"status": {"code": 201}}, "HTTP 201 is neither a reply nor an error"),
+        ({"body": {"string": ""}}, "the reply's body was not recorded"),
+        ({"body": {"string": "<html>"}}, "the reply to a plain request is not a JSON object"),
+        (
+            {"body": {"string": zlib.compress(b"{}")}, "headers": {"Content-Encoding": ["deflate"]}},
+            "the reply is compressed with deflate",
+        ),
+    ],
+)
+def test_an_unreadable_reply_is_not_judged_as_a_providers_failure(response, reason, tmp_path):
+    def change(interactions):
+        interactions[:] = [interactions[0] | {"response": interactions[0]["response"] | response}]
+
+    _, cases = replayed(bundled("openai-chat"), edited(tmp_path, change))
+    assert [(case.verdict, case.reason) for case in cases] == [("unsupported", reason)]
+
+
+@pytest.mark.parametrize("target", [True, {"enum": 3}, {"enum": "abc"}, {"enum": []}])
+def test_a_tool_that_only_shares_a_reserved_name_is_passed_over(target, tmp_path):
+    def change(interactions):
+        tool = {"type": "function", "function": {"name": "handoff", "parameters": {"properties": {"target": target}}}}
+        for each in interactions:
+            each["request"]["body"] = json.dumps(json.loads(each["request"]["body"]) | {"tools": [tool]})
+
+    [case] = replayed(bundled("openai-chat"), edited(tmp_path, change))[1]
+    assert case.reason == "it has a tool of its own with the reserved name 'handoff'"
+
+
+def test_bodies_stored_as_mappings_are_read(tmp_path):
+    def change(interactions):
+        for each in interactions:
+            each["request"]["body"] = json.loads(each["request"]["body"])
+
+    assert [case.verdict for case in replayed(bundled("openai-chat"), edited(tmp_path, change))[1]] == ["pass"]
+
+
+def test_interleaved_conversations_with_one_prompt_keep_their_own_results(tmp_path):
+    def change(interactions):
+        other = json.loads(json.dumps(interactions).replace("order 2", "order 3"))
+        interactions[:] = [interactions[0], other[0], interactions[1], other[1]]
+
+    assert [[each.index for each in thread] for thread in threads(decode(edited(tmp_path, change)))] == [[0, 2], [1, 3]]
+
+
+TOKEN = "Zq8Lm3Vx" * 4
+
+
+@pytest.mark.parametrize(
+    ("sent", "places"),
+    [
+        ({"headers": {"Proxy-Authorization": f"Basic {TOKEN}"}}, ["the request's header proxy-authorization"]),
+        ({"headers": {"x-gateway-api-key": TOKEN}}, ["the request's header x-gateway-api-key"]),
+        ({"uri": f"https://me:{TOKEN}@auth.example/"}, ["the URL's password"]),
+        ({"body": json.dumps({"access_token": TOKEN})}, ["the request's `access_token`"]),
+        ({"body": f"grant_type=refresh&client_secret={TOKEN}"}, ["the request's `client_secret`"]),
+        ({"headers": {"Idempotency-Key": TOKEN}, "body": json.dumps({"key": TOKEN})}, []),
+        ({"headers": {"Authorization": "AWS4-HMAC-SHA256 Credential=NONE/20240101/us-east-1/bedrock"}}, []),
+        ({"body": "see sk-learn-for-machine-learning"}, []),
+    ],
+)
+def test_credentials_are_told_from_what_only_looks_like_one(sent, places, capsys, tmp_path):
+    path = edited(tmp_path, lambda interactions: interactions[0]["request"].update(sent))
+    assert inspect(capsys, path)[1][0]["leaks"] == [f"Zq8L... in {place}" for place in places]
+
+
 ALIAS_BOMB = "a0: &a0 [lol]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30))
 
 
@@ -150,13 +222,29 @@ ALIAS_BOMB = "a0: &a0 [lol]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]
         (b"name: my workflow\n", "not a vcrpy cassette"),
         (b"\x89PNG\r\n\x1a\n\x00\xff", "unacceptable character"),
         (b"interactions: []\nversion: 1\n", "no interactions"),
+        (b"interactions:\nversion: 1\n", "no interactions"),
+        (b"interactions: []\nversion: 1\n" * 2, "line 3 repeats the key 'interactions'"),
+        (b"requests: 3\n", "not a vcrpy cassette"),
         (b"interactions: !!python/object/apply:os.mkdir [ran]\nversion: 1\n", "not safe, whole YAML, line 1"),
         (ALIAS_BOMB.encode(), "aliases add more than the limit"),
         (b"a: &a [*a]", "aliases add more than the limit"),
         (b"[" * 1_000_000, "nest"),
         (gzip.compress(b" " * 2**20) * 4000, "more than the limit of 128 MiB"),
     ],
-    ids=["empty", "foreign", "binary", "hollow", "python-tag", "alias-bomb", "alias-loop", "deep", "gzip-bomb"],
+    ids=[
+        "empty",
+        "foreign",
+        "binary",
+        "hollow",
+        "null",
+        "joined",
+        "config",
+        "python-tag",
+        "alias-bomb",
+        "alias-loop",
+        "deep",
+        "gzip-bomb",
+    ],
 )
 def test_a_bad_file_gets_its_name_and_the_cause(content, cause, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -1,12 +1,14 @@
 """Reads each interaction of a cassette in its dialect."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from swarm_tck.cassettes import files
 from swarm_tck.dialect import Breach, Dialect, WireError
 from swarm_tck.dialects import dialect_of
+from swarm_tck.http import HttpResponse
 from swarm_tck.wire import WireReply, WireRequest
 
 
@@ -40,8 +42,27 @@ def decode(path: Path) -> Iterator[Decoded]:
             except WireError as error:
                 decoded.problem = str(error) if interaction.request.body else "the request's body was not recorded"
             try:
-                decoded.reply = dialect.read_reply(interaction.response)
+                decoded.reply = _reply(dialect, interaction.response, decoded.request)
             except WireError as error:
-                encoding = interaction.response.headers.get("content-encoding", "gzip")
-                decoded.problem = str(error) if encoding == "gzip" else f"the reply is compressed with {encoding}"
+                decoded.problem = str(error)
         yield decoded
+
+
+def _reply(dialect: Dialect, response: HttpResponse, request: WireRequest | None) -> WireReply:
+    """Bytes that the kit can't read must not be taken for a provider's failure, which any subject would pass."""
+    if response.status >= 400:
+        return dialect.read_reply(response)
+    if response.status != 200:
+        raise WireError(f"HTTP {response.status} is neither a reply nor an error")
+    if not response.body:
+        raise WireError("the reply's body was not recorded")
+    with suppress(WireError):
+        if not (reply := dialect.read_reply(response)).error:
+            return reply
+    # The header alone proves nothing: some recorders keep it beside a body that they have decoded.
+    encoding = response.headers.get("content-encoding", "identity")
+    if encoding not in ("gzip", "identity") and not response.body.lstrip().startswith((b"{", b"data:", b"event:")):
+        raise WireError(f"the reply is compressed with {encoding}")
+    if request and not request.stream and not response.body.lstrip().startswith(b"{"):
+        raise WireError("the reply to a plain request is not a JSON object")
+    return dialect.read_reply(response)

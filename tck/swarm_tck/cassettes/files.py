@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -25,6 +25,7 @@ _KEPT_QUERY = "alt=sse"
 class Interaction:
     request: HttpRequest
     response: HttpResponse
+    url_password: str = field(default="", repr=False)
 
 
 def read(path: Path) -> list[Interaction]:
@@ -33,7 +34,8 @@ def read(path: Path) -> list[Interaction]:
     room = documents.MOST_BYTES
     try:
         for request, response in _pairs(path, document):
-            interactions.append(Interaction(_request(request, room), _response(response, room)))
+            password = urlsplit(request["uri"]).password or ""
+            interactions.append(Interaction(_request(request, room), _response(response, room), password))
             room -= len(interactions[-1].request.body) + len(interactions[-1].response.body)
     except (KeyError, TypeError, AttributeError, ValueError, RecursionError) as error:
         cause = f"it lacks the field {error}" if isinstance(error, KeyError) else str(error)
@@ -48,8 +50,8 @@ def _pairs(path: Path, document: Any) -> Iterator[tuple[Any, Any]]:
         # vcrpy writes `version` last, and YAML that stops early is often still valid.
         if "version" not in document:
             raise DocumentError(path, "it is cut off: a whole vcrpy cassette has a `version`")
-        return ((each["request"], each["response"]) for each in document["interactions"])
-    if isinstance(document, dict) and "requests" in document:  # langchain-tests
+        return ((each["request"], each["response"]) for each in document["interactions"] or ())
+    if isinstance(document, dict) and isinstance(document.get("requests"), list):  # langchain-tests
         if len(document["requests"]) != len(document.get("responses") or ()):
             raise DocumentError(path, "it is cut off: it has more requests than responses")
         return zip(document["requests"], document["responses"], strict=True)
@@ -74,6 +76,8 @@ def _body(stored: Any, room: int) -> bytes:
     body = body["string"] if isinstance(body, dict) and "string" in body else body
     if hasattr(body, "read"):
         body = body.read()
+    if isinstance(body, dict):  # as aiohttp's `json=` leaves it
+        return json.dumps(body, default=str).encode()
     if not isinstance(body, str | bytes):
         return b""  # none, or an upload
     return documents.inflated(body.encode(errors="replace") if isinstance(body, str) else body, room)

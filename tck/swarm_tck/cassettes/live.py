@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from swarm_runtime import Redactor
 from swarm_tck.cassettes import files
 from swarm_tck.dialect import Dialect, WireError
+from swarm_tck.documents import inflated
 from swarm_tck.endpoint import Transmission
 from swarm_tck.errors import KitError
 from swarm_tck.http import HttpRequest, HttpResponse
@@ -80,13 +81,15 @@ class _Proxy:
             answer = refusal
         with answer:
             self.server = answer.headers.get("server") or self.server
-            return HttpResponse(answer.status, answer.read(), {"content-type": answer.headers.get("content-type", "")})
+            return HttpResponse(
+                answer.status, inflated(answer.read()), {"content-type": answer.headers.get("content-type", "")}
+            )
 
 
 def record(subject: RuntimeSubject, upstream: Upstream, folder: Path) -> Iterator[tuple[Path, str]]:
     """Yield each cassette's path, and why it was not written if it wasn't."""
-    if urlsplit(upstream.url).scheme not in ("http", "https") or urlsplit(upstream.url).username:
-        raise KitError("the upstream must be an http or https URL, with no user or password in it")
+    if not _is_base_url(upstream.url):
+        raise KitError("the upstream must be an http or https URL, with no user, password or query in it")
     with closing(Stage(subject, Settings(timeout=_TIMEOUT * 2), model=upstream.model)) as stage:
         stage.start()
         stage.provider.relay = proxy = _Proxy(upstream, stage.dialect)
@@ -104,6 +107,19 @@ def record(subject: RuntimeSubject, upstream: Upstream, folder: Path) -> Iterato
                     origin = f"live; server={proxy.server}; model={upstream.model}"
                     files.write(path, proxy.interactions, redactor.text(origin))
                 yield path, short(redactor.text(problem))
+
+
+def _is_base_url(text: str) -> bool:
+    try:
+        url = urlsplit(text)
+        return (
+            url.scheme in ("http", "https")
+            and bool(url.hostname)
+            and url.port != 0
+            and not ("@" in url.netloc or url.query or url.fragment)
+        )
+    except ValueError:
+        return False
 
 
 def _play(stage: Stage, trial: Trial) -> str:

@@ -86,10 +86,12 @@ class _Cast:
     def targets(self, agent: str, kind: str) -> list[str]:
         if not (tool := self.tools.get(agent, {}).get(kind)):
             return []
-        targets = tool.parameters.get("properties", {}).get("target", {}).get("enum")
-        if not targets or not all(isinstance(target, str) and target.strip() for target in targets):
-            raise _BeyondError(f"it has a tool of its own with the reserved name {kind!r}")
-        return list(targets)
+        match tool.parameters:
+            case {"properties": {"target": {"enum": [_, *_] as targets}}} if all(
+                isinstance(target, str) and target.strip() for target in targets
+            ):
+                return list(targets)
+        raise _BeyondError(f"it has a tool of its own with the reserved name {kind!r}")
 
     def agents(self) -> list[Agent]:
         targets = [to for agent in self.tools for kind in (HANDOFF, DELEGATE) for to in self.targets(agent, kind)]

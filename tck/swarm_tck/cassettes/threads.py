@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from typing import TypeAlias
 
 from swarm_tck.cassettes.decoding import Decoded
@@ -22,11 +23,26 @@ def threads(interactions: Iterable[Decoded]) -> list[list[Decoded]]:
         candidates = waiting[_shape(items[:said])] if said else []
         if not candidates:
             found.append([])
+        candidates.sort(key=partial(_likeness, each))
         thread = candidates.pop() if candidates else found[-1]
         thread.append(each)
         if not each.reply.error and (each.reply.calls or each.reply.text):
             waiting[_shape([*items, *each.reply.parts])].append(thread)
     return found
+
+
+def _likeness(later: Decoded, thread: list[Decoded]) -> tuple[int, bool]:
+    """Tells conversations of one shape apart, by what the later request repeats exactly."""
+    earlier = thread[-1]
+    assert earlier.request
+    assert earlier.reply
+    assert later.request
+    repeated = _details([*earlier.request.items, *earlier.reply.parts]) & _details(later.request.items)
+    return len(repeated), earlier.request.instructions == later.request.instructions
+
+
+def _details(items: Iterable[Item]) -> set[str]:
+    return {detail for item in items for detail in (item.id, item.text) if detail}
 
 
 def _shape(items: Iterable[Item]) -> _Shape:
