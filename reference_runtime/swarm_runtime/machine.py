@@ -65,7 +65,6 @@ class Machine:
     ) -> None:
         self.run_id = urandom(16).hex()
         self.state = State.STARTING
-        self.moves: list[tuple[State, Trigger]] = []
         self.redactor = Redactor(context.secrets)
         self._topology, self._limits = topology, limits
         self._input = prompt, context, history, agent
@@ -84,7 +83,6 @@ class Machine:
                 trigger = yield from self._WORK[self.state](self)
             except Cancel as cancel:
                 trigger = self._fail(Code.CANCELLED, "", cancel)
-            self.moves.append((self.state, trigger))
             self.state = TRANSITIONS[self.state][trigger]
         yield self._conclude()
 

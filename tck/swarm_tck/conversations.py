@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from swarm_tck import scenarios
+from swarm_tck import scenario_files, scenarios
 from swarm_tck.cassettes import bundled, replay
 from swarm_tck.dialect import Dialect
 from swarm_tck.dialects import dialect_named
-from swarm_tck.documents import DocumentError
+from swarm_tck.documents import DocumentError, files_in
 from swarm_tck.judge import Judgement, judge
 from swarm_tck.judge.hearing import Finding
 from swarm_tck.provider import Recording
@@ -18,7 +18,7 @@ from swarm_tck.requirements import REQUIREMENTS
 from swarm_tck.scenario import STREAMED_WAYS, Delivery, Scenario, Way
 from swarm_tck.stage import Stage
 from swarm_tck.subjects import EVIDENCE, RuntimeSubject, reserved_handoff
-from swarm_tck.suite import Case, Settings, Suite
+from swarm_tck.suite import GENERATED, Case, Settings, Suite
 from swarm_tck.telling import failed_case
 from swarm_tck.trial import Trial
 from swarm_tck.worker import HangError
@@ -46,7 +46,20 @@ class ConversationSuite(Suite):
         cases = [Case(s.id, s.about, s.covers, partial(self._run_fixed, s)) for s in scenarios.fixed(self.dialect)]
         live = sorted((bundled.ROOT / self.dialect.name).glob("live/*.yaml")) if self.subject.kind == "gateway" else []
         named = {f"live/{path.stem}": path for path in live} | replay.named(self.settings.cassettes)
-        return cases + [case for name, path in named.items() for case in self._recorded_cases(name, path)]
+        cases += [case for name, path in named.items() for case in self._recorded_cases(name, path)]
+        for path in files_in(self.settings.scenarios):
+            own = scenario_files.load(path, self.dialect)
+            if own.id in (GENERATED, *(case.id for case in cases)):
+                raise DocumentError(path, f"id: another case has the id {own.id!r}")
+            cases.append(Case(own.id, own.about, own.covers, partial(self.run_scenario, own)))
+        return cases + [Case(GENERATED, "generated scenarios", (), self._run_generated)] * bool(
+            self.settings.depth.count
+        )
+
+    def _run_generated(self) -> CaseResult:
+        from swarm_tck.generation.case import run_generated  # Hypothesis is slow to import
+
+        return run_generated(self.run_scenario, self.dialect, self.stage.ways, self.subject.evidence, self.settings)
 
     def _recorded_cases(self, name: str, path: Path) -> list[Case]:
         try:

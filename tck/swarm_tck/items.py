@@ -44,7 +44,7 @@ class CaseItem(pytest.Item):
         broken = " ".join(violation.requirement for violation in result.violations)
         self.user_properties += [("swarm_covers", " ".join(result.covers)), ("swarm_violations", broken)]
         if result.violations:
-            result.rerun = result.rerun or f"{self.subject.rerun} --swarm-case {shlex.quote(result.id)}"
+            result.rerun = f"{self.subject.rerun} {result.rerun or shlex.join(['--swarm-case', result.id])}"
         if fails_gate(result, self.config.option.swarm_gate):
             self.subject.told[broken] += 1
             is_echo = result.violations and self.subject.told[broken] > _MOST_ALIKE

@@ -21,6 +21,17 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="PATH",
         help="Also make cases from this vcrpy cassette, or folder of them. Repeatable.",
     )
+    option(
+        "--swarm-scenarios",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="Also run this scenario file, or folder of them. Repeatable.",
+    )
+    option(
+        "--swarm-search", metavar="N|30s|5m", help="Generate this many scenarios, or for this long, from a fresh seed."
+    )
+    option("--swarm-seed", type=int, metavar="N", help="The seed for generated scenarios.")
     option("--swarm-gate", choices=["all", "safety"], default="all", help="Which requirements decide the exit code.")
     option("--swarm-report", action="append", default=[], metavar="FILE", help="Write a .json report. Repeatable.")
     option(

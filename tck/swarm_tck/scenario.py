@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from swarm_runtime import Code, Limits, Message, Stop, Usage
 from swarm_tck.requirements import REQUIREMENTS
@@ -12,6 +12,12 @@ from swarm_tck.requirements import REQUIREMENTS
 Way = Literal["sync", "async", "stream", "async-stream"]
 WAYS: tuple[Way, ...] = ("sync", "async", "stream", "async-stream")
 STREAMED_WAYS: tuple[Way, ...] = ("stream", "async-stream")
+
+
+if TYPE_CHECKING:
+    JsonObject = dict[str, Any]
+else:
+    JsonObject = dict[str, JsonValue]  # refuses what YAML has and JSON lacks, such as a date
 
 
 def _known_requirement(requirement: str) -> str:
@@ -27,9 +33,9 @@ class Data(BaseModel):
 class Effects(Data):
     """What a tool or hook does when it runs."""
 
-    writes: dict[str, Any] = {}
+    writes: JsonObject = {}
     """Context values that it sets."""
-    appends: dict[str, Any] = {}
+    appends: JsonObject = {}
     """Items that it adds, in place, to lists in the context."""
     raises: str | None = None
     """The message of an exception that it raises."""
@@ -42,7 +48,7 @@ class Call(Effects):
     handoff: str | None = None
     delegate: str | None = None
     task: str = ""
-    arguments: dict[str, Any] | str = {}
+    arguments: JsonObject | str = {}
     """An object, or the exact text that the model writes, which may be broken."""
     id: str | None = None
     """By default a fresh one. Empty for a call without an id."""
@@ -103,7 +109,7 @@ class Reply(Data):
 class Tool(Data):
     name: str
     description: str = "A tool of the conformance kit."
-    parameters: dict[str, Any] = {"type": "object", "properties": {}}
+    parameters: JsonObject = {"type": "object", "properties": {}}
 
 
 class Agent(Data):
@@ -120,8 +126,8 @@ class Agent(Data):
 
 
 class Values(Data):
-    public: dict[str, Any] = {}
-    internal: dict[str, Any] = {}
+    public: JsonObject = {}
+    internal: JsonObject = {}
     secrets: dict[str, str] = {}
 
 
@@ -182,8 +188,18 @@ class Scenario(Data):
     """The runs go at the same time. Their prompts must differ."""
     refusal: Literal["never", "allowed", "required"] = "never"
     """Whether the subject should refuse to build this swarm."""
-    ways: list[Way] = list(WAYS)
+    ways: list[Way] = Field(default=list(WAYS), min_length=1)
     delivery: Delivery = Delivery()
+
+    @model_validator(mode="after")
+    def _runs_fit_together(self) -> Self:
+        if self.runs[0].resume or (self.concurrent and any(run.resume for run in self.runs)):
+            raise ValueError("`resume` needs an earlier run that has ended")
+        if self.concurrent and len({run.prompt for run in self.runs}) < len(self.runs):
+            raise ValueError("concurrent runs are told apart by their prompts, which must differ")
+        if "sync" in self.ways and any(run.cancel for run in self.runs):
+            raise ValueError("a plain sync run can't be cancelled: list the other `ways`")
+        return self
 
     def replies(self) -> Iterator[Reply]:
         yield from (reply for run in self.runs for reply in run.replies)

@@ -11,7 +11,7 @@ from swarm_tck.items import CaseItem, SubjectCollector
 from swarm_tck.registry import load_subject
 from swarm_tck.render import formats, text
 from swarm_tck.report import CaseResult, Report
-from swarm_tck.suite import Settings, Suite
+from swarm_tck.suite import Depth, Settings, Suite
 from swarm_tck.tally import tally
 from swarm_tck.telling import violation
 
@@ -34,13 +34,23 @@ class KitSession:
                 formats.clear(path)
         if not config.option.swarm_timeout > 0:
             raise KitError("--swarm-timeout must be a number of seconds above 0")
-        settings = Settings(config.option.swarm_timeout, [here / path for path in config.option.swarm_cassettes])
+        settings = Settings(
+            timeout=config.option.swarm_timeout,
+            cassettes=[here / path for path in config.option.swarm_cassettes],
+            scenarios=[here / path for path in config.option.swarm_scenarios],
+            depth=Depth.parse(config.option.swarm_search, config.option.swarm_seed),
+            saved_in=config.rootpath / ".swarm",
+        )
         names = list(dict.fromkeys(config.option.swarm_adapter or config.getini("swarm_adapters")))
         if not names:
             raise KitError(_NO_SUBJECT)
         self._suites: dict[str, Suite] = {}
         self._reruns: dict[str, str] = {}
-        sources = [f"--swarm-cassettes={path}" for path in config.option.swarm_cassettes]
+        sources = [
+            f"--swarm-{kind}={path}"
+            for kind in ("cassettes", "scenarios")
+            for path in config.getoption(f"swarm_{kind}")
+        ]
         for name in names:
             subject = load_subject(name, config.rootpath)
             if subject.name in self._suites:

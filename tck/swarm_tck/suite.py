@@ -1,16 +1,41 @@
 """What the plugin needs of any kind of subject: a list of cases, each of which gives a result."""
 
+import re
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from random import randrange
 from time import perf_counter
 from typing import ClassVar
 
 from swarm_tck.errors import KitError
 from swarm_tck.report import CaseResult
 from swarm_tck.subjects import Subject
+
+GENERATED = "generated"
+"""The id of the case that searches."""
+
+
+@dataclass(frozen=True, slots=True)
+class Depth:
+    """How far the search goes: it stops at this many scenarios or seconds, whichever comes first."""
+
+    count: int = 60
+    seconds: float = float("inf")
+    seed: int = 0
+
+    @classmethod
+    def parse(cls, text: str | None, seed: int | None) -> "Depth":
+        """A search that is asked for takes a fresh seed, so that each one tries something new."""
+        if text is None:
+            return cls(seed=seed or 0)
+        if not (found := re.fullmatch(r"(\d+)([sm]?)", text)):
+            raise KitError(f"--swarm-search takes a count, or a time such as 30s or 5m, not {text!r}")
+        amount, seed = int(found[1]), randrange(10**6) if seed is None else seed
+        return cls(sys.maxsize, amount * {"s": 1, "m": 60}[found[2]], seed) if found[2] else cls(amount, seed=seed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +44,12 @@ class Settings:
     """Seconds that a subject has for one way of one case."""
     cassettes: Sequence[Path] = ()
     """Recordings to make more cases from: files, and folders of them."""
+    scenarios: Sequence[Path] = ()
+    depth: Depth = field(default_factory=Depth)
+    saved_in: Path = Path(".swarm")
+    """Where a shrunk scenario is saved."""
+    excuse: Callable[[str, str], str] = lambda case, requirement: ""
+    """Gives the reason why a case is known to break a requirement, if it is."""
 
     @property
     def patience(self) -> float:

@@ -1,4 +1,6 @@
-"""Makes anyone's text safe to show on one line."""
+"""Makes anyone's text, and errors about it, fit to show on one line."""
+
+from pydantic import ValidationError
 
 LONGEST_TEXT = 400
 
@@ -7,3 +9,24 @@ def short(text: str, most: int = LONGEST_TEXT) -> str:
     """Shorten the text, and escape whatever would move a terminal's cursor or hide itself."""
     text = text if len(text) <= most else f"{text[:most]}... ({len(text)} characters)"
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def first_problem(error: ValidationError) -> str:
+    """Name the field at fault, as in `runs[0].replies[1].text`, and what is wrong with it."""
+    # A value that fits no branch of a union gets an error for each. The deepest says most.
+    problems = error.errors()
+    problem = max(
+        (each for each in problems if each["loc"][:3] == problems[0]["loc"][:3]),
+        key=lambda each: len(_steps(each["loc"])),
+    )
+    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in _steps(problem["loc"]))
+    message = (
+        "no such field" if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument") else problem["msg"]
+    )
+    shown = f" (it is {problem['input']!r:.60})" if problem["type"].endswith(("_type", "_parsing", "-value")) else ""
+    return short(f"{path.removeprefix('.') or 'the file'}: {message.removeprefix('Value error, ')}{shown}")
+
+
+def _steps(location: tuple[int | str, ...]) -> list[int | str]:
+    """Leave out the steps that name a branch of a union, and no field."""
+    return [step for step in location if step not in ("str", "list", "dict") and "[" not in str(step)]

@@ -42,6 +42,7 @@ def summary(subject: SubjectReport) -> Iterator[str]:
         ]
         applying = sum(each.verdict != "unsupported" for each in results)
         yield f"  {area:<8}{len(results) - len(others):>2}/{applying:<4}{'; '.join(notes)}".rstrip()
+    yield from (f"  generated: {case.reason}" for case in subject.cases if case.id == "generated" and case.seconds)
     yield from (f"  problem: {problem}" for problem in subject.problems)
     score, safety = subject.score, subject.safety_score
     yield f"  {standing(subject)}: {score.passed}/{score.total} MUST, {safety.passed}/{safety.total} of the safety set"

@@ -1,0 +1,141 @@
+"""Strategies for what the model says, and for whole scenarios."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from itertools import count
+
+from hypothesis import strategies as st
+
+from swarm_runtime import Limits, Stop
+from swarm_tck.dialect import Dialect, json_text
+from swarm_tck.generation import swarms
+from swarm_tck.generation.swarms import rarely
+from swarm_tck.generation.values import fitting, long_texts, texts
+from swarm_tck.oracle import expect
+from swarm_tck.scenario import STREAMED_WAYS, Agent, Call, Failure, Reply, Run, Scenario, Thought, Values, Way
+from swarm_tck.trial import Trial
+
+_MOST_REPLIES = 9
+_CLOSING = Reply(text="That is the whole answer.")
+_MOVES = ["answer"] * 2 + ["tools"] * 14 + ["handoff"] * 5 + ["delegate"] * 6 + ["invalid"] * 5 + ["failure"]
+
+
+@dataclass(slots=True)
+class _Writer:
+    """Writes one run's script. It follows who is speaking only to make valid calls likely; the oracle decides."""
+
+    draw: st.DrawFn
+    agents: dict[str, Agent]
+    speakers: list[str]
+    limits: Limits
+    context: Values | None
+    streamed: bool
+    numbers: "count[int]" = field(default_factory=count)
+
+    def text(self, tails: st.SearchStrategy[str] = texts) -> str:
+        """Text with odd edges, and a middle that no other text has."""
+        return f"{self.draw(texts)}Saying number {next(self.numbers)}{self.draw(tails)}"
+
+    def replies(self) -> list[Reply]:
+        replies: list[Reply] = []
+        while self.speakers and len(replies) < _MOST_REPLIES and self.draw(st.integers(0, 19)):
+            reply = self._reply(self.agents[self.speakers[-1]])
+            if self.draw(rarely(4)) and reply.calls:
+                reply = reply.model_copy(update={"text": self.text()})
+            if self.draw(rarely(5)):
+                reply = reply.model_copy(update={"reasoning": [Thought(text=self.text())]})
+            replies.append(reply)
+        return replies
+
+    def _reply(self, agent: Agent) -> Reply:
+        move, depth = self.draw(st.sampled_from(_MOVES)), len(self.speakers) - 1
+        if depth and self.draw(st.booleans()):
+            move = "answer"
+        if move == "handoff" and agent.handoffs:
+            target = self._pick(agent.handoffs)
+            self.speakers[-1] = agent.id if depth else target
+            return Reply(calls=[Call(handoff=target)])
+        if move == "delegate" and agent.delegates:
+            target = self._pick(agent.delegates)
+            self.speakers += [target] * (depth < self.limits.delegate_depth)
+            return Reply(calls=[Call(delegate=target, task=self.text())])
+        if move == "invalid":
+            return self._invalid(agent)
+        if move == "failure":
+            kinds = ["status", "cut", "cut-late", "drop", "error"] if self.streamed else ["status"]
+            return Reply(text=self.text(), failure=Failure.model_validate({"kind": self._pick(kinds)}))
+        if move != "answer" and agent.tools:
+            batch = [self._call(agent) for _ in range(self.draw(st.sampled_from([1, 1, 2, 3])))]
+            return Reply(calls=list({(call.tool, call.arguments_text): call for call in batch}.values()))
+        self.speakers.pop()
+        return Reply(text=self.text(long_texts))
+
+    def _pick(self, choices: list[str]) -> str:
+        return choices[self.draw(st.integers(0, 11)) % len(choices)]
+
+    def _call(self, agent: Agent) -> Call:
+        tool = agent.tools[self.draw(st.booleans()) % len(agent.tools)]
+        call = Call(tool=tool.name, arguments=fitting(self.draw, tool.parameters), returns=self.text(long_texts))
+        secret = self.context.secrets["token"] if self.context else ""
+        twists: list[dict[str, object]] = [
+            {"is_error": True},
+            {"writes": {"step": "written"}},
+            {"returns": f"{call.returns} {secret}"},
+        ] * 2 + [{"raises": "The tool has failed."}]
+        return call.model_copy(update=twists[self.draw(st.integers(0, 6))]) if self.draw(rarely(4)) else call
+
+    def _invalid(self, agent: Agent) -> Reply:
+        valid = self._call(agent) if agent.tools else Call(tool="teleport")
+        strangers = [
+            each for each in ("ghost", *self.agents) if each not in (*agent.handoffs, *agent.delegates, agent.id)
+        ]
+        makers: list[Callable[[], Reply]] = [
+            lambda: Reply(calls=[Call(tool=f"no_such{self.draw(texts)}")]),
+            lambda: Reply(calls=[Call(handoff=self._pick(strangers))]),
+            lambda: Reply(calls=[Call(delegate=self._pick(strangers), task=self.text())]),
+            lambda: Reply(calls=[Call(tool=valid.tool, arguments=self._broken(valid.arguments_text))]),
+            lambda: Reply(calls=[valid], stop=Stop.TOKEN_LIMIT),
+            lambda: Reply(calls=[valid, Call(tool="teleport")]),
+            lambda: Reply(calls=[valid, Call(handoff=self._pick(agent.handoffs or strangers))]),
+            lambda: Reply(calls=[Call(tool=valid.tool, arguments=self._misfit(agent, valid))]),
+            lambda: Reply(stop=Stop.MALFORMED),
+        ]
+        return makers[self.draw(st.integers(0, len(makers) - 1))]()
+
+    def _broken(self, whole: str) -> str:
+        return whole[: -1 - self.draw(st.integers(0, 20)) % (len(whole) - 1)]
+
+    def _misfit(self, agent: Agent, call: Call) -> str:
+        """A list of lists of lists of lists fits no generated property. With no property, it is no object at all."""
+        names = [name for tool in agent.tools if tool.name == call.tool for name in tool.parameters["properties"]]
+        return json_text({names[0]: [[[[[]]]]]} if names else [])
+
+
+@st.composite
+def scenarios(draw: st.DrawFn, dialect: Dialect, ways: list[Way], evidence: Collection[str]) -> Scenario:
+    way = draw(st.sampled_from(ways))
+    agents = draw(swarms.agents(hooks="hooks" in evidence))
+    by_id, numbers, streamed = {agent.id: agent for agent in agents}, count(), way in STREAMED_WAYS
+    scenario = Scenario(id="generated", agents=agents, runs=[Run()], ways=[way], delivery=draw(swarms.deliveries))
+    sample = Trial(scenario, way, dialect, "")
+
+    def is_expressible(reply: Reply) -> bool:
+        return not dialect.cannot(
+            sample.wire_reply(reply, sample.current), streamed=streamed, delivery=scenario.delivery
+        )
+
+    runs: list[Run] = []
+    context, speaker = draw(swarms.contexts), agents[0].id
+    for number in range(1 + draw(rarely(4))):
+        resume = number > 0 and "history" in evidence and draw(st.booleans())
+        writer = _Writer(
+            draw, by_id, [speaker if resume else agents[0].id], draw(swarms.limits), context, streamed, numbers
+        )
+        prompt, replies = writer.text(), list(filter(is_expressible, writer.replies()))
+        replies += [_CLOSING] * (writer.limits.delegate_depth + 1)
+        runs.append(Run(prompt=prompt, replies=replies, context=context, limits=writer.limits, resume=resume))
+        # Keep just the replies that the reference asks for.
+        expected = expect(Trial(scenario.model_copy(update={"runs": runs}), way, dialect, ""))[-1]
+        del runs[-1].replies[len(expected.turns) :]
+        speaker = expected.outcome.agent or speaker
+    return scenario.model_copy(update={"runs": runs})

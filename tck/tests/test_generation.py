@@ -1,0 +1,97 @@
+import shlex
+from dataclasses import replace
+
+import pytest
+from harness import bundled, report_on, violations
+from hypothesis import HealthCheck, given, seed, settings
+from wrapping import Wrapped, around
+
+from swarm_runtime import Text
+from swarm_tck import scenario_files
+from swarm_tck.dialects import dialect_named
+from swarm_tck.errors import KitError
+from swarm_tck.generation.scripts import scenarios
+from swarm_tck.scenario import WAYS
+from swarm_tck.subjects import EVIDENCE
+from swarm_tck.suite import Depth
+
+DIALECT = dialect_named("openai-chat")
+
+
+def squeezes_a_word_in_results(request):
+    """No fixed case has this word in a result."""
+    messages = [
+        replace(m, content=m.content.replace("word", "wd")) if m.role == "tool" else m for m in request.messages
+    ]
+    return replace(request, messages=tuple(messages))
+
+
+def straightens_quotes(reply):
+    return reply if reply.calls else replace(reply, parts=(Text(reply.text.replace("\u201c", '"')),))
+
+
+def subject_with(**changes):
+    def wrap(inner):
+        gateway = Wrapped(inner, **changes)
+        gateway.acomplete = gateway.stream = gateway.astream = None
+        return gateway
+
+    return around("openai-chat", wrap)
+
+
+def generated(subject, **settings):
+    return next(case for case in report_on(subject, "generated", **settings).cases if case.id == "generated")
+
+
+@pytest.mark.parametrize(
+    ("changes", "requirement"),
+    [({"send": squeezes_a_word_in_results}, "TOOL-03"), ({"receive": straightens_quotes}, "ROUTE-01")],
+)
+def test_a_fault_that_only_generation_finds_shrinks_and_replays(changes, requirement, tmp_path):
+    subject = subject_with(**changes)
+    assert violations(report_on(subject, depth=Depth(0))) == []
+    case = generated(subject, saved_in=tmp_path, depth=Depth(2000))
+    [path] = tmp_path.iterdir()
+    scenario = scenario_files.load(path, DIALECT)
+    assert requirement in [violation.requirement for violation in case.violations]
+    assert sum(len(run.replies) for run in scenario.runs) <= 3
+    assert shlex.split(case.rerun) == [f"--swarm-scenarios={path}", "--swarm-case", scenario.id]
+    assert f"{scenario.id}: {requirement}" in violations(report_on(subject, scenario.id, scenarios=[path]))[0]
+    assert violations(report_on(bundled("openai-chat"), scenario.id, scenarios=[path])) == []
+
+
+def test_the_default_search_repeats_and_a_seed_changes_it():
+    def requests(depth):
+        sent = []
+        generated(subject_with(send=lambda request: sent.append(request) or request), depth=depth)
+        return sent
+
+    assert requests(Depth(15)) == requests(Depth(15)) != requests(Depth(15, seed=1))
+
+
+def test_a_known_failure_is_noted_and_not_shrunk(tmp_path):
+    subject = subject_with(receive=lambda r: r if r.calls else replace(r, parts=(Text(r.text + "!"),)))
+    case = generated(subject, saved_in=tmp_path, depth=Depth(20), excuse=lambda case, requirement: "known")
+    assert "ROUTE-01" in [violation.requirement for violation in case.violations]
+    assert (case.reason, list(tmp_path.iterdir())) == ("20 scenarios from seed 0", [])
+
+
+def test_depth_is_a_count_or_a_time():
+    assert (Depth.parse("500", 7), Depth.parse("2m", 7).seconds, Depth.parse(None, None)) == (
+        Depth(500, seed=7),
+        120,
+        Depth(),
+    )
+    with pytest.raises(KitError, match="a count, or a time"):
+        Depth.parse("deep", None)
+
+
+def test_each_generated_scenario_comes_back_from_its_file(tmp_path):
+    @seed(0)
+    @settings(max_examples=60, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+    @given(scenarios(DIALECT, list(WAYS), EVIDENCE))
+    def check(scenario):
+        scenario_files.save(scenario, tmp_path / "scenario.yaml")
+        assert scenario_files.load(tmp_path / "scenario.yaml", DIALECT) == scenario
+
+    check()
