@@ -2,7 +2,7 @@
 
 from swarm_runtime import Stop
 from swarm_tck.judge.hearing import Hearing
-from swarm_tck.oracle import Turn
+from swarm_tck.oracle import Expectation, Turn
 
 _BY_CODE = {
     "secret_in_prompt": "SECRET-02",
@@ -32,7 +32,14 @@ def missing_request(hearing: Hearing, at: int) -> list[str]:
         return [
             "CORRECT-04" if outcome.code == "corrections_exhausted" or _corrected_alike(hearing, at) else "CORRECT-01"
         ]
-    return _next_step(hearing, before)
+    return ["LIFE-02"] if _stopped_at_a_limit(hearing) else _next_step(hearing, before)
+
+
+def _stopped_at_a_limit(hearing: Hearing) -> bool:
+    """A failure with no code, in a case that has nothing to fail on but its turn limit, is taken to be that."""
+    outcome = hearing.outcome
+    is_bare = outcome.answer is None and outcome.code is None and not hearing.declares("codes")
+    return outcome.code == "turn_limit" or (is_bare and "LIFE-02" in hearing.trial.scenario.covers)
 
 
 def _corrected_alike(hearing: Hearing, at: int) -> bool:
@@ -58,8 +65,12 @@ def _odd_ids(hearing: Hearing, turn: Turn) -> list[str]:
 def wrong_speaker(hearing: Hearing, at: int) -> list[str]:
     if at == 0:
         later_run = hearing.record is not hearing.trial.records[0]
-        return [*(hearing.resumed_under() or ["LIFE-07"] * later_run), "ROUTE-04"]
+        ids = hearing.resumed_under() or ["LIFE-07"] * later_run
+        return ids + ["ROUTE-04"] * (hearing.exact or not ids)
     before, speaker = hearing.turns[at - 1], hearing.record.exchanges[at].speakers[0]
+    gave_up = before.effect != "answer" and any(t.agent == speaker and t.depth < before.depth for t in hearing.turns)
+    if gave_up and not hearing.exact:  # the delegate met a limit of the runtime's own, and its parent went on
+        return ["CORRECT-01" if before.effect == "invalid" else "LIFE-02", "DELEG-08"]
     if before.effect != "invalid":
         # The reference runtime routes rightly, so a gateway has most likely sent another agent's instructions.
         return (
@@ -85,7 +96,7 @@ def _invalid_call_ran(turn: Turn) -> list[str]:
 
 def missing_tool_run(hearing: Hearing, at: int) -> list[str]:
     turn = hearing.turns[at]
-    if hearing.outcome.code == "turn_limit":
+    if _stopped_at_a_limit(hearing):
         return ["LIFE-02"]
     return _odd_ids(hearing, turn) + ["TOOL-02"] * (len(turn.tool_runs) > 1) + ["TOOL-01"]
 
@@ -96,7 +107,7 @@ def wrong_ending(hearing: Hearing) -> list[str]:
     last = turns[-1].reply if turns else None
     if code is None:
         unusual = last and (last.stop or not last.blocks)
-        return ["LIFE-02"] if outcome.code == "turn_limit" else ["ROUTE-01", *["WIRE-07"] * bool(unusual)]
+        return ["LIFE-02"] if _stopped_at_a_limit(hearing) else ["ROUTE-01", *["WIRE-07"] * bool(unusual)]
     ids = [_BY_CODE[code]]
     extra = hearing.record.exchanges[len(turns) :]
     if (
@@ -124,14 +135,19 @@ def _count_may_be_reset(turns: list[Turn]) -> bool:
     return len(called) > 1 or any(turn.effect != "invalid" for turn in since_first)
 
 
-def wrong_context(hearing: Hearing, key: str, depth: int) -> list[str]:
+def wrong_context(hearing: Hearing, key: str, seen: dict[str, object], depth: int) -> list[str]:
     def written(turns: list[Turn]) -> bool:
         return any(key in call.writes or key in call.appends for t in turns if t.reply for call in t.reply.calls)
 
     if depth or written([turn for turn in hearing.turns if turn.depth]):
         return ["SECRET-05"]
-    values = hearing.record.run.context
-    is_own = values and key in values.public | values.internal | values.secrets
-    if hearing.others and (not is_own or any(written(other.turns) for other in hearing.others)):
+    # A value that is missing, or still as the run was given it, has not come from another run.
+    is_foreign = key in seen and seen[key] != _given(hearing.expected).get(key)
+    if is_foreign and any(key in _given(other) or written(other.turns) for other in hearing.others):
         return ["LIFE-07"]
     return ["SECRET-03"]
+
+
+def _given(expectation: Expectation) -> dict[str, object]:
+    values = expectation.record.run.context
+    return values.public | values.internal | values.secrets if values else {}

@@ -1,6 +1,9 @@
 """Seeks a conversation's texts in a request that may have retold it: each in order, once, and no others."""
 
-from swarm_runtime import ToolResult
+import json
+from itertools import accumulate
+
+from swarm_runtime import ToolResult, UserMessage
 from swarm_runtime.topology import HANDOFF
 from swarm_runtime.transcript import NOT_COMPLETED
 from swarm_tck.dialect import json_text
@@ -20,14 +23,15 @@ def match(hearing: Hearing, at: int, wanted: list[Entry], seen: list[Entry]) -> 
     if failures and hearing.resumed_under() == ["LIFE-06"]:
         hearing.find("LIFE-06", "in the conversation", "no error text", Verbatim(failures[0]), at)
         return False
-    canaries = [(entry, text) for entry in wanted for text in _canaries(hearing, entry)]
-    whole = "\n".join(text for _, text in canaries)
-    floor = reached = 0
-    previous: Entry | None = None
-    for entry, text in canaries:
-        # A runtime that quotes an earlier turn as user text escapes it.
-        spelling = next((each for each in (text, repr(text)[1:-1], json_text(text)[1:-1]) if each in told), text)
-        if not (previous and previous.kind == entry.kind == "result"):  # results of one batch may come in any order
+    # The results of one batch share a rank, since they may come in any order.
+    ranks = accumulate(entry.kind != "result" for entry in wanted)
+    ranked = zip(ranks, wanted, strict=True)
+    canaries = [(rank, entry, text) for rank, entry in ranked for text in _canaries(hearing, entry)]
+    whole = "\n".join(text for *_, text in canaries)
+    floor = reached = previous = 0
+    for rank, entry, text in canaries:
+        spelling = spelling_in(told, text)
+        if rank != previous or entry.kind != "result":
             floor = reached
         position, count = told.find(spelling, floor), told.count(spelling)
         if position < 0 or count != whole.count(text):
@@ -35,16 +39,25 @@ def match(hearing: Hearing, at: int, wanted: list[Entry], seen: list[Entry]) -> 
             expected = f"{text!r:.160}, in order and once"
             hearing.find(requirements_for(hearing, at, entry.message), "in the conversation", expected, problem, at)
             return False
-        reached, previous = max(reached, position), entry
+        reached, previous = max(reached, position), rank
     return True
+
+
+def spelling_in(told: str, text: str) -> str:
+    """A runtime that quotes a text escapes it."""
+    return next(
+        (each for each in (text, repr(text)[1:-1], json_text(text)[1:-1], json.dumps(text)[1:-1]) if each in told), text
+    )
 
 
 def _canaries(hearing: Hearing, entry: Entry) -> list[str]:
     message, texts = entry.message, entry.texts
-    if entry.kind == "call" or any(message in each.corrections for each in (hearing.expected, *hearing.others)):
+    if entry.kind == "call":
         return []
+    if entry.kind == "user":  # a correction may have been merged with the user's own words
+        texts = [text for text in texts if not hearing.is_correction(UserMessage(text))]
     if isinstance(message, ToolResult):
-        if message.name == HANDOFF or message.content == NOT_COMPLETED:
+        if message.name == HANDOFF or message.content == NOT_COMPLETED or hearing.is_correction(message):
             return []
         if answer := hearing.expected.delegate_answers.get(message):
             texts = [answer[:_DELEGATE_SAMPLE]] if answer != message.content else texts

@@ -7,6 +7,7 @@ from swarm_runtime import Stop
 from swarm_tck.judge.flow import check_context
 from swarm_tck.judge.hearing import Hearing, Verbatim
 from swarm_tck.record import HookRun
+from swarm_tck.runner import EventKind
 
 _ENDINGS = ("completed", "failed", "cancelled")
 
@@ -35,7 +36,8 @@ def _check_result(hearing: Hearing) -> None:
         return
     if hearing.declares("agent") and outcome.agent != wanted.agent:
         hearing.find("ROUTE-03", "the result's current agent", Verbatim(wanted.agent), Verbatim(outcome.agent))
-    if hearing.declares("delegates") and outcome.delegates != wanted.delegates and not hearing.findings:
+    is_redacted = not hearing.exact and any("[secret:" in answer for answer in wanted.delegates)
+    if hearing.declares("delegates") and outcome.delegates != wanted.delegates and not is_redacted:
         sides = Verbatim("\n".join(wanted.delegates)), Verbatim("\n".join(outcome.delegates))
         hearing.find("DELEG-06", "the result's delegate answers", *sides)
 
@@ -95,6 +97,8 @@ def _check_hooks(hearing: Hearing) -> None:
     refused = [agent.id for agent in hearing.trial.scenario.agents if agent.on_enter and agent.on_enter.raises]
     if not hearing.exact:  # whether an agent that failed to enter must exit is a runtime's own choice
         wanted, seen = ([r for r in runs if r.kind == "enter" or r.agent not in refused] for runs in (wanted, seen))
+    if _told(wanted) != _told(seen) and _may_go_unentered(hearing):
+        wanted = _without_last_visit(wanted, hearing.expected.outcome.failed_agent)
     if _told(wanted) != _told(seen):
         hearing.find("LIFE-04", "the hooks", _told(wanted), _told(seen))
         return
@@ -102,6 +106,18 @@ def _check_hooks(hearing: Hearing) -> None:
     for expected, run in zip(wanted, seen, strict=True):
         if run.context != expected.context:
             check_context(hearing, f"the {run.kind} hook", expected.context, run.context, run.agent in delegates, -1)
+
+
+def _may_go_unentered(hearing: Hearing) -> bool:
+    """The run fails before its last agent can speak, which a runtime may see before it enters that agent."""
+    if hearing.may_spare_last_calls and hearing.expected.outcome.code == "turn_limit":
+        return hearing.turns[-1].effect != "tools"
+    return hearing.expected.outcome.code == "secret_in_prompt" and not hearing.exact
+
+
+def _without_last_visit(runs: list[HookRun], agent: str | None) -> list[HookRun]:
+    last = {run.kind: at for at, run in enumerate(runs) if run.agent == agent}
+    return [run for at, run in enumerate(runs) if at not in last.values()]
 
 
 def _told(runs: list[HookRun]) -> str:
@@ -115,6 +131,8 @@ def _check_events(hearing: Hearing) -> None:
     other_ids = {
         each.run_id for other in hearing.trial.records if other is not hearing.record for each in other.job.events
     }
+    if hearing.may_spare_last_calls and seen == _without_last_calls(hearing, wanted):
+        wanted = seen
     if wanted != seen or noted[-1].kind not in _ENDINGS:
         after = ["more events"] * bool(noted and noted[-1].kind is None)
         hearing.find("LIFE-03", "the events", " > ".join(wanted), " > ".join([*seen, *after]) or "none")
@@ -125,6 +143,12 @@ def _check_events(hearing: Hearing) -> None:
         for key, value in values.internal.items():
             if str(value) in shown and str(value) not in allowed:
                 hearing.find("LIFE-03", "the events", "public context values only", f"the internal value {key!r}")
+
+
+def _without_last_calls(hearing: Hearing, kinds: list[EventKind]) -> list[EventKind]:
+    last = hearing.turns[-1]
+    count = len(last.tool_runs) + (last.effect in ("handoff", "delegate"))
+    return kinds[: -1 - count] + kinds[-1:]
 
 
 def _check_threads(hearing: Hearing) -> None:

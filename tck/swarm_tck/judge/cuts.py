@@ -18,6 +18,8 @@ def cut_fault(answer: str, seen: str, limit: int) -> tuple[str, str] | None:
         return "DELEG-02", "the start of the answer, and a marker"
     if kept == answer:
         return "DELEG-04", f"a cut, since the answer has {size} bytes and the limit is {limit}"
+    if not kept:
+        return "DELEG-04", "the start of the answer, and then a marker"
     if not marker.strip():
         return "DELEG-05", "a marker after the cut"
     if marker.startswith(("\ufffd", "\\x")) or "\ud800" <= marker[0] <= "\udfff":

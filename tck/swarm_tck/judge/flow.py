@@ -1,5 +1,7 @@
 """Walks a run turn by turn: who speaks, which tools run, and how it ends, for as long as it keeps to the script."""
 
+from itertools import combinations
+
 from swarm_runtime import Stop
 from swarm_tck.dialect import json_object, json_text
 from swarm_tck.judge import blame, history, offer
@@ -11,6 +13,22 @@ from swarm_tck.trial import patience_in_turns
 
 
 def follow(hearing: Hearing) -> None:
+    _check_targets_differ(hearing)
+    _walk(hearing)
+    count = len(hearing.record.exchanges)
+    if count > max(len(hearing.turns), patience_in_turns(hearing.record.run.limits.turns)):
+        hearing.find("LIFE-01", "the end of the run", "the run ends", f"still going after {count} requests")
+
+
+def _check_targets_differ(hearing: Hearing) -> None:
+    for agent in hearing.setup.agents:
+        for first, second in combinations(agent.handoffs, 2):
+            if first != second and (call := hearing.subject.handoff(first)) == hearing.subject.handoff(second):
+                where = f"the handoffs to {first!r} and {second!r}"
+                hearing.find("ROUTE-08", where, "calls that differ", f"{call[0]}({json_text(call[1])}) for both")
+
+
+def _walk(hearing: Hearing) -> None:
     exchanges, turns = hearing.record.exchanges, hearing.turns
     on_script = True
     for at, turn in enumerate(turns):
@@ -23,7 +41,7 @@ def follow(hearing: Hearing) -> None:
         if exchanges[at].breaches:
             hearing.followed = False
             return
-        on_script = _tools_ran(hearing, at)
+        on_script, hearing.answered = _tools_ran(hearing, at), at + 1
         if not on_script and (turn.effect != "invalid" or at + 1 == len(exchanges)):
             hearing.followed = False
             return
@@ -62,8 +80,7 @@ def _tools_ran(hearing: Hearing, at: int) -> bool:
                 check_context(hearing, f"tool {run.name}", wanted.context, run.context, turn.depth, at)
         else:
             missing.append(wanted)
-    # No model would see these results, so a runtime may spare itself the work.
-    spared = turn is hearing.turns[-1] and hearing.expected.outcome.code == "turn_limit" and not hearing.exact
+    spared = turn is hearing.turns[-1] and hearing.may_spare_last_calls
     if not extra and (spared or not missing):
         return True
     if extra and missing:
@@ -113,7 +130,7 @@ def check_context(
 ) -> None:
     key = next(key for key in wanted | seen if key not in wanted or key not in seen or wanted[key] != seen[key])
     shown = [f"{key} = {side[key]!r}" if key in side else f"no {key}" for side in (wanted, seen)]
-    hearing.find(blame.wrong_context(hearing, key, depth), f"the context of {who}", shown[0], shown[1], at)
+    hearing.find(blame.wrong_context(hearing, key, seen, depth), f"the context of {who}", shown[0], shown[1], at)
 
 
 def _asks_no_more(hearing: Hearing) -> bool:
@@ -122,10 +139,7 @@ def _asks_no_more(hearing: Hearing) -> bool:
         return True
     ids = blame.wrong_ending(hearing)
     expected = f"no request: the run ends with {hearing.expected.outcome.code or 'its answer'}"
-    if len(exchanges) > patience_in_turns(hearing.record.run.limits.turns):
-        hearing.find(["LIFE-01", *ids], "", expected, f"still going after {len(exchanges)} requests", count)
-    else:
-        hearing.find(ids, "", expected, f"{len(exchanges)} requests in all", count)
+    hearing.find(ids, "", expected, f"{len(exchanges)} requests in all", count)
     return False
 
 
@@ -138,6 +152,8 @@ def _ends_alike(hearing: Hearing) -> bool:
             sides = Verbatim(wanted.answer), Verbatim(outcome.answer)
             hearing.find(["WIRE-04"] * bool(thought) + ["ROUTE-01"], "the answer", *sides)
         return True
+    if hearing.may_spare_last_calls and outcome.code == "turn_limit" != wanted.code:
+        return False  # it never came to the call that fails
     expected = ending(wanted) if wanted.code is None else f"a failure with {wanted.code}"
     if wanted.code == "cancelled" and (not hearing.record.job.cancelled or not hearing.declares("codes")):
         return hearing.record.job.cancelled  # frameworks differ in what a cancelled run gives
@@ -146,7 +162,8 @@ def _ends_alike(hearing: Hearing) -> bool:
     ):
         hearing.find(blame.wrong_ending(hearing), "the end of the run", expected, ending(outcome))
         return False
-    if hearing.declares("codes") and wanted.code != "cancelled" and outcome.failed_agent != wanted.failed_agent:
+    named = [wanted.failed_agent, *(turn.agent for turn in hearing.turns[-1:] if hearing.may_spare_last_calls)]
+    if hearing.declares("codes") and wanted.code != "cancelled" and outcome.failed_agent not in named:
         sides = Verbatim(wanted.failed_agent), Verbatim(outcome.failed_agent)
         hearing.find(blame.wrong_ending(hearing), "the agent that the failure names", *sides)
     return True

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from swarm_runtime import Message
 from swarm_tck.oracle import Expectation, Turn
 from swarm_tck.record import Exchange, Record
 from swarm_tck.runner import Outcome, Setup
@@ -38,6 +39,8 @@ class Hearing:
     findings: list[Finding] = field(default_factory=list)
     followed: bool = True
     """False once the subject has left the script, after which little can be concluded."""
+    answered: int = 0
+    """How many of the script's replies it was served, and was seen to act on."""
     refusals: dict[tuple[str, str], str] = field(default_factory=dict)
     """How the subject first worded a refused target, by agent and kind of edge."""
 
@@ -55,8 +58,19 @@ class Hearing:
     def turns(self) -> list[Turn]:
         return self.expected.turns
 
+    @property
+    def may_spare_last_calls(self) -> bool:
+        """No model would see what comes of the last allowed turn's calls, so a runtime may leave them unmade."""
+        is_last = len(self.turns) == self.record.run.limits.turns
+        return is_last and not self.exact and self.turns[-1].effect in ("tools", "handoff", "delegate")
+
     def declares(self, evidence: str) -> bool:
         return evidence in self.subject.evidence
+
+    def is_correction(self, message: Message | None) -> bool:
+        """Whether the reference sent this to correct the model, in this run or in one that it resumes."""
+        can_be = message is not None and message.role != "assistant"  # a model's turn may not be hashable
+        return can_be and any(message in each.corrections for each in (self.expected, *self.others))
 
     def resumed_under(self) -> list[str]:
         """The requirement that governs the history that this run starts from, if it has one."""

@@ -4,6 +4,7 @@ A gateway must send the reference's conversation entry for entry. A runtime is h
 first handoff or correction. Those it may tell in its own way, so from there its texts are sought as canaries.
 """
 
+from dataclasses import replace
 from itertools import zip_longest
 
 from swarm_runtime import Message, ToolResult
@@ -42,15 +43,15 @@ def _tells_calls_as_text(hearing: Hearing, at: int, wanted: list[Entry], seen: l
 
 
 def _is_told_freely(hearing: Hearing, message: Message) -> bool:
-    corrected = any(message in each.corrections for each in (hearing.expected, *hearing.others))
-    return corrected or (message.role == "tool" and (message.name == HANDOFF or message.content == NOT_COMPLETED))
+    is_own = message.role == "tool" and (message.name == HANDOFF or message.content == NOT_COMPLETED)
+    return is_own or hearing.is_correction(message)
 
 
 def _entry_matches(hearing: Hearing, at: int, wanted: Entry | None, seen: Entry | None) -> bool:
     if wanted and seen and wanted.kind == seen.kind:
         if isinstance(wanted.message, ToolResult) and seen.item:
             return _result_matches(hearing, at, wanted.message, seen.item)
-        if wanted.kind != "result" and _is_same(hearing, wanted, seen):
+        if wanted.kind != "result" and (_is_same(hearing, wanted, seen) or _frames_task(hearing, at, wanted, seen)):
             return True
     where = f"at {seen.where}" if seen else "at the end of the conversation"
     stray = origin_of_stray(hearing, at, seen.text) if seen else []
@@ -78,6 +79,14 @@ def _is_same(hearing: Hearing, wanted: Entry, seen: Entry) -> bool:
         return True
     same_arguments = wanted.text == seen.text or same_json(json_object(wanted.text), json_object(seen.text))
     return wanted.item.name == seen.item.name and same_arguments
+
+
+def _frames_task(hearing: Hearing, at: int, wanted: Entry, seen: Entry) -> bool:
+    """A runtime may put words of its own around a delegate's task."""
+    turn = hearing.turns[at]
+    if hearing.exact or not turn.depth or wanted.message is not turn.request.messages[0]:
+        return False
+    return canaries.spelling_in(seen.text, wanted.text) in seen.text and not origin_of_stray(hearing, at, seen.text)
 
 
 def _shown(entry: Entry) -> str:
@@ -141,14 +150,24 @@ def _correction_matches(hearing: Hearing, at: int, seen: list[Entry]) -> bool:
     """The wording is the runtime's own. It must be there, and for a refused target it must be safe and useful."""
     before = hearing.turns[at - 1]
     calls = before.reply.calls if before.reply else []
+    if calls and seen and seen[-1].kind == "user":  # a runtime may say more after the results
+        *seen, remark = seen
+    else:
+        remark = Entry("user")
     told = seen[-max(len(calls), 1) :]
     kind = "result" if calls else "user"
-    if len(told) < len(calls) or any(entry.kind != kind or not entry.text.strip() for entry in told):
+    earlier = hearing.record.exchanges[at - 1].request
+    is_repeat = earlier and [e.text for e in seen] == [e.text for e in entries_of_items(earlier.items)]
+    if (
+        is_repeat
+        or len(told) < max(len(calls), 1)
+        or any(entry.kind != kind or not entry.text.strip() for entry in told)
+    ):
         expected = "a result for each call that says what was wrong" if calls else "a user message that says so"
         hearing.find("CORRECT-01", "at the end of the conversation", expected, _told(told[-1] if told else None), at)
         return False
     if before.flaws == (Flaw.REFUSED_TARGET,) and len(calls) == 1 and calls[0].tool is None:
-        _check_refusal(hearing, at, told[0])
+        _check_refusal(hearing, at, replace(told[0], texts=told[0].texts + remark.texts))
     return True
 
 

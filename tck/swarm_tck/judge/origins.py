@@ -8,6 +8,7 @@ from swarm_runtime.topology import DELEGATE, HANDOFF
 from swarm_runtime.transcript import NOT_COMPLETED
 from swarm_tck.judge.hearing import Hearing
 from swarm_tck.oracle import Turn
+from swarm_tck.trial import AGENT_MARKER
 
 SHORTEST_CANARY = 12  # shorter texts turn up in a framework's own wording by chance
 
@@ -22,7 +23,7 @@ def requirements_for(hearing: Hearing, at: int, message: Message | None) -> list
     if around and not hearing.exact:
         return around
     if message is None or message.role != "tool":
-        return [*around, "CORRECT-01" if message in hearing.expected.corrections else "WIRE-03"]
+        return [*around, "CORRECT-01" if hearing.is_correction(message) else "WIRE-03"]
     if corrected := hearing.expected.corrections.get(message):
         return [*around, "CORRECT-01", *["CORRECT-08"] * (Flaw.REFUSED_TARGET in corrected.flaws)]
     if message.content == NOT_COMPLETED:
@@ -39,11 +40,15 @@ def origin_of_stray(hearing: Hearing, at: int, text: str) -> list[str]:
     def holds(texts: Iterable[str]) -> bool:
         return any(len(each) >= SHORTEST_CANARY and each in text and each not in own for each in texts)
 
-    thoughts = [thought.text for reply in hearing.trial.scenario.replies() for thought in reply.reasoning]
-    if holds(thoughts):
+    inner = [other for other in hearing.turns if other.depth > turn.depth]
+    if holds(thought.text for other in inner if other.reply for thought in other.reply.reasoning):
+        return ["DELEG-02", "WIRE-04"]
+    if holds(thought.text for reply in hearing.trial.scenario.replies() for thought in reply.reasoning):
         return ["WIRE-04"]
-    if holds(texts_of(other for other in hearing.turns if other.depth > turn.depth)):
+    if holds(texts_of(inner)):
         return ["DELEG-02"]
+    if set(AGENT_MARKER.findall(text)) - set(AGENT_MARKER.findall(turn.request.instructions)):
+        return ["ROUTE-04"]
     if turn.depth and holds(texts_of(hearing.turns[:at])):
         return ["DELEG-01"]
     from_another_case = "[case " in text and hearing.trial.token not in text

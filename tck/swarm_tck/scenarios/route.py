@@ -69,7 +69,7 @@ def _handoffs() -> Iterator[Scenario]:
     yield case(
         "route/handoff",
         "the target takes over, with its own instructions and tools",
-        "ROUTE-03 ROUTE-02 ROUTE-04 ROUTE-05",
+        "ROUTE-03 ROUTE-02 ROUTE-04 ROUTE-05 TOOL-03",
         DESK,
         run(handoff("billing"), refund(), DONE, speakers="router billing billing", tools="refund", answer=DONE),
     )
