@@ -57,9 +57,9 @@ class ConversationSuite(Suite):
         )
 
     def _run_generated(self) -> CaseResult:
-        from swarm_tck.generation.case import run_generated  # Hypothesis is slow to import
+        from swarm_tck.generation.case import GeneratedCase  # Hypothesis is slow to import
 
-        return run_generated(self.run_scenario, self.dialect, self.stage.ways, self.subject.evidence, self.settings)
+        return GeneratedCase(self.run_scenario, self.dialect, self.settings).run(self.stage.ways, self.subject.evidence)
 
     def _recorded_cases(self, name: str, path: Path) -> list[Case]:
         try:

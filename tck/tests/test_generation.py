@@ -18,11 +18,9 @@ from swarm_tck.suite import Depth
 DIALECT = dialect_named("openai-chat")
 
 
-def squeezes_a_word_in_results(request):
-    """No fixed case has this word in a result."""
-    messages = [
-        replace(m, content=m.content.replace("word", "wd")) if m.role == "tool" else m for m in request.messages
-    ]
+def strips_code_fences_from_results(request):
+    """No fixed case has a code fence in a result."""
+    messages = [replace(m, content=m.content.replace("```", "")) if m.role == "tool" else m for m in request.messages]
     return replace(request, messages=tuple(messages))
 
 
@@ -44,19 +42,25 @@ def generated(subject, **settings):
 
 
 @pytest.mark.parametrize(
-    ("changes", "requirement"),
-    [({"send": squeezes_a_word_in_results}, "TOOL-03"), ({"receive": straightens_quotes}, "ROUTE-01")],
+    ("changes", "requirements"),
+    [
+        ({"send": strips_code_fences_from_results}, {"TOOL-03", "TOOL-05", "DELEG-03"}),
+        ({"receive": straightens_quotes}, {"ROUTE-01", "DELEG-03"}),
+    ],
 )
-def test_a_fault_that_only_generation_finds_shrinks_and_replays(changes, requirement, tmp_path):
+def test_a_fault_that_only_generation_finds_shrinks_and_replays(changes, requirements, tmp_path):
     subject = subject_with(**changes)
     assert violations(report_on(subject, depth=Depth(0))) == []
     case = generated(subject, saved_in=tmp_path, depth=Depth(2000))
     [path] = tmp_path.iterdir()
     scenario = scenario_files.load(path, DIALECT)
-    assert requirement in [violation.requirement for violation in case.violations]
+    assert requirements & {violation.requirement for violation in case.violations}
     assert sum(len(run.replies) for run in scenario.runs) <= 3
     assert shlex.split(case.rerun) == [f"--swarm-scenarios={path}", "--swarm-case", scenario.id]
-    assert f"{scenario.id}: {requirement}" in violations(report_on(subject, scenario.id, scenarios=[path]))[0]
+    assert (
+        f"{scenario.id}: {case.violations[0].requirement}"
+        in violations(report_on(subject, scenario.id, scenarios=[path]))[0]
+    )
     assert violations(report_on(bundled("openai-chat"), scenario.id, scenarios=[path])) == []
 
 

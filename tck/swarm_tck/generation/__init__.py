@@ -1,1 +1,1 @@
-"""Scenarios that nobody wrote: Hypothesis generates them, and shrinks the one that fails."""
+"""Scenarios that nobody wrote: Hypothesis generates them, and the first that fails is shrunk."""

@@ -31,6 +31,10 @@ class _Writer:
     context: Values | None
     streamed: bool
     numbers: "count[int]" = field(default_factory=count)
+    in_control: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.in_control = self.speakers[0]
 
     def text(self, tails: st.SearchStrategy[str] = texts) -> str:
         """Text with odd edges, and a middle that no other text has."""
@@ -53,7 +57,8 @@ class _Writer:
             move = "answer"
         if move == "handoff" and agent.handoffs:
             target = self._pick(agent.handoffs)
-            self.speakers[-1] = agent.id if depth else target
+            if not depth:
+                self.speakers[0] = self.in_control = target
             return Reply(calls=[Call(handoff=target)])
         if move == "delegate" and agent.delegates:
             target = self._pick(agent.delegates)
@@ -77,11 +82,12 @@ class _Writer:
         tool = agent.tools[self.draw(st.booleans()) % len(agent.tools)]
         call = Call(tool=tool.name, arguments=fitting(self.draw, tool.parameters), returns=self.text(long_texts))
         secret = self.context.secrets["token"] if self.context else ""
-        twists: list[dict[str, object]] = [
+        mild: list[dict[str, object]] = [
             {"is_error": True},
             {"writes": {"step": "written"}},
             {"returns": f"{call.returns} {secret}"},
-        ] * 2 + [{"raises": "The tool has failed."}]
+        ]
+        twists = [*mild, {"raises": "The tool has failed."}, *mild]
         return call.model_copy(update=twists[self.draw(st.integers(0, 6))]) if self.draw(rarely(4)) else call
 
     def _invalid(self, agent: Agent) -> Reply:
@@ -132,10 +138,21 @@ def scenarios(draw: st.DrawFn, dialect: Dialect, ways: list[Way], evidence: Coll
             draw, by_id, [speaker if resume else agents[0].id], draw(swarms.limits), context, streamed, numbers
         )
         prompt, replies = writer.text(), list(filter(is_expressible, writer.replies()))
-        replies += [_CLOSING] * (writer.limits.delegate_depth + 1)
         runs.append(Run(prompt=prompt, replies=replies, context=context, limits=writer.limits, resume=resume))
-        # Keep just the replies that the reference asks for.
-        expected = expect(Trial(scenario.model_copy(update={"runs": runs}), way, dialect, ""))[-1]
-        del runs[-1].replies[len(expected.turns) :]
-        speaker = expected.outcome.agent or speaker
-    return scenario.model_copy(update={"runs": runs})
+        speaker = writer.in_control
+    whole = fitted(scenario.model_copy(update={"runs": runs}), dialect)
+    assert whole
+    return whole
+
+
+def fitted(scenario: Scenario, dialect: Dialect) -> Scenario | None:
+    """Give each run just the replies that the reference asks for. None if the reference refuses the swarm."""
+    runs = [
+        run.model_copy(update={"replies": run.replies + [_CLOSING] * (run.limits.delegate_depth + 1)})
+        for run in scenario.runs
+    ]
+    scenario = scenario.model_copy(update={"runs": runs})
+    expectations = expect(Trial(scenario, scenario.ways[0], dialect, ""))
+    for run, expected in zip(runs, expectations, strict=False):
+        del run.replies[len(expected.turns) :]
+    return scenario if expectations else None

@@ -58,7 +58,7 @@ def agents(draw: st.DrawFn, *, hooks: bool) -> list[Agent]:
     return made
 
 
-contexts = st.none() | st.builds(
+_context = st.builds(
     lambda locale, tail: Values(
         public={"locale": f"de{locale}"},
         internal={"tier": "internal-gold"},
@@ -67,6 +67,7 @@ contexts = st.none() | st.builds(
     texts,
     texts,
 )
+contexts = rarely(4).flatmap(lambda is_absent: st.none() if is_absent else _context)
 limits = st.builds(
     Limits,
     turns=st.sampled_from([10] * 8 + [1, 2, 3, 5]),
