@@ -1,6 +1,6 @@
 """Names the requirement behind a difference in a run's course, from what the reference was doing just then."""
 
-from swarm_runtime import Stop
+from swarm_runtime import Limits, Stop
 from swarm_tck.judge.hearing import Hearing
 from swarm_tck.oracle import Expectation, Turn
 
@@ -15,14 +15,14 @@ _BY_CODE = {
     "cancelled": "LIFE-10",
     "invalid_input": "LIFE-05",
 }
+_SHOWN_BY_A_FIRST_REQUEST = ("SECRET-01", "TOOL-06", "WIRE-03")
 _BROKEN_STREAMS = ("error", "cut", "cut-late", "drop")
 
 
 def missing_request(hearing: Hearing, at: int) -> list[str]:
     outcome = hearing.outcome
     if at == 0:
-        no_context = hearing.record.run.context is None and "LIFE-07" in hearing.trial.scenario.covers
-        return hearing.resumed_under() or ["LIFE-07"] * no_context or hearing.trial.scenario.covers[:1] or ["WIRE-03"]
+        return hearing.resumed_under() or _never_started(hearing)
     before = hearing.turns[at - 1]
     if outcome.code == "turn_limit":
         return ["LIFE-02"]
@@ -35,11 +35,22 @@ def missing_request(hearing: Hearing, at: int) -> list[str]:
     return ["LIFE-02"] if _stopped_at_a_limit(hearing) else _next_step(hearing, before)
 
 
+def _never_started(hearing: Hearing) -> list[str]:
+    covers = hearing.trial.scenario.covers
+    if hearing.record.run.context is None and "LIFE-07" in covers:
+        return ["LIFE-07"]
+    if hearing.exact or any(each in _SHOWN_BY_A_FIRST_REQUEST for each in covers[:1]):
+        return covers[:1] or ["WIRE-03"]
+    # What the case is about never came up: the runtime has refused the swarm late, or answered by itself.
+    return ["ROUTE-07" if hearing.outcome.answer is None else "ROUTE-01"]
+
+
 def _stopped_at_a_limit(hearing: Hearing) -> bool:
-    """A failure with no code, in a case that has nothing to fail on but its turn limit, is taken to be that."""
-    outcome = hearing.outcome
+    """A failure with no code is taken for the turn limit, in a run that is long or needs every turn allowed."""
+    outcome, record = hearing.outcome, hearing.record
+    is_tight = len(hearing.turns) >= record.run.limits.turns or len(record.exchanges) >= Limits().turns
     is_bare = outcome.answer is None and outcome.code is None and not hearing.declares("codes")
-    return outcome.code == "turn_limit" or (is_bare and "LIFE-02" in hearing.trial.scenario.covers)
+    return outcome.code == "turn_limit" or (is_bare and is_tight)
 
 
 def _corrected_alike(hearing: Hearing, at: int) -> bool:

@@ -11,7 +11,7 @@ from swarm_tck.judge.entries import Entry, readings
 from swarm_tck.judge.hearing import Hearing, Verbatim
 from swarm_tck.judge.origins import SHORTEST_CANARY, origin_of_stray, requirements_for
 
-_DELEGATE_SAMPLE = 24  # where a runtime cuts an answer is judged when the answer first arrives
+_DELEGATE_SAMPLE = 24  # bytes; where a runtime cuts an answer is judged when the answer first arrives
 
 
 def match(hearing: Hearing, at: int, wanted: list[Entry], seen: list[Entry]) -> bool:
@@ -27,7 +27,7 @@ def match(hearing: Hearing, at: int, wanted: list[Entry], seen: list[Entry]) -> 
     ranks = accumulate(entry.kind != "result" for entry in wanted)
     ranked = zip(ranks, wanted, strict=True)
     canaries = [(rank, entry, text) for rank, entry in ranked for text in _canaries(hearing, entry)]
-    whole = "\n".join(text for *_, text in canaries)
+    whole = "\n".join(entry.text for entry in wanted if entry.kind != "call")  # one text may hold another
     floor = reached = previous = 0
     for rank, entry, text in canaries:
         spelling = spelling_in(told, text)
@@ -60,5 +60,6 @@ def _canaries(hearing: Hearing, entry: Entry) -> list[str]:
         if message.name == HANDOFF or message.content == NOT_COMPLETED or hearing.is_correction(message):
             return []
         if answer := hearing.expected.delegate_answers.get(message):
-            texts = [answer[:_DELEGATE_SAMPLE]] if answer != message.content else texts
+            sample = answer.encode()[:_DELEGATE_SAMPLE].decode(errors="ignore")
+            texts = [sample] if answer != message.content else texts
     return [text for text in texts if len(text) >= SHORTEST_CANARY and "[secret:" not in text]

@@ -1,0 +1,98 @@
+"""What the judge must not say of a runtime: a safety fault for a policy difference, or a pass that it didn't test."""
+
+from dataclasses import replace
+
+import pytest
+from broken import runtimes_correct, runtimes_deleg, runtimes_life, runtimes_secret, runtimes_tool
+from harness import bundled, ids_with, report_on, violations
+from toy_runtime import Toy
+
+from swarm_runtime import ToolResult
+
+
+class RefusesCycles(Toy):
+    @classmethod
+    def check(cls, setup):
+        if any(setup.entry in agent.handoffs for agent in setup.agents):
+            raise ValueError("the agents must form a tree")
+
+
+class IgnoresTheContext(Toy):
+    def first_talk(self):
+        return replace(super().first_talk(), values={})
+
+
+class ShowsNoEvents(Toy):
+    evidence = ("events",)
+
+    def note(self, kind):
+        pass
+
+
+class SendsAnIllegalRequest(Toy):
+    def messages(self, talk):
+        return [*talk.messages, ToolResult("call_none", "lookup", "A result without a call.")]
+
+
+class RefusesRoutingWhenRun(Toy):
+    def routing_specs(self, talk):
+        raise NotImplementedError
+
+
+class LoopsOffTheScript(runtimes_life.StartsCountingAnewAtAHandoff):
+    def hand_over(self, talk, successor):
+        super().hand_over(talk, talk.agent)
+
+    def may_route(self, talk, kind, target):
+        return True
+
+
+class MisdescribesAndKeepsTheCutAnswer(runtimes_deleg.KeepsOnlyTheCutAnswer):
+    def routing_specs(self, talk):
+        return [replace(spec, description="A colleague.") for spec in super().routing_specs(talk)]
+
+
+def test_the_reference_is_conformant_as_a_runtime():
+    report = report_on(bundled("swarm_adapters.reference.subject:subject"))
+    assert violations(report) == []
+    assert report.conformant
+    assert ids_with("pass", report) == {each.id for each in report.requirements}
+
+
+@pytest.mark.parametrize(
+    ("toy", "cases", "failed"),
+    [
+        (RefusesCycles, "route/there-and-back", {"ROUTE-07"}),
+        (RefusesRoutingWhenRun, "route/no-edge", {"ROUTE-07"}),
+        (runtimes_life.StopsATurnEarlyWithNoCode, "wire/long-conversation", {"LIFE-02"}),
+        (IgnoresTheContext, "life/runs-*", {"SECRET-03"}),
+        (runtimes_correct.AbortsOnInvalidOutput, "route/*", {"CORRECT-01"}),
+        (runtimes_correct.RunsAllThatIsBesideARoute, "correct/t*", {"CORRECT-03"}),
+        (runtimes_deleg.NeverCuts, "deleg/*", {"DELEG-04"}),
+        (runtimes_life.StopsATurnEarlyWithNoCode, "life/*loop*", {"LIFE-02"}),
+        (runtimes_life.GivesADelegateTwoTurns, "life/*loop*", {"LIFE-02", "DELEG-08"}),
+        (runtimes_life.KeepsTheContextForTheNextRun, "life/runs-*", {"LIFE-07"}),
+        (runtimes_secret.NeverRedacts, "secret/*", {"SECRET-07"}),
+        (runtimes_tool.TellsTheModelOfAnException, "tool/raises*", {"TOOL-04"}),
+        (LoopsOffTheScript, "life/handoff-loop", {"ROUTE-03", "LIFE-01"}),
+        (MisdescribesAndKeepsTheCutAnswer, "deleg/past-limit", {"ROUTE-02", "DELEG-06"}),
+    ],
+)
+def test_a_runtime_fails_just_what_it_breaks(toy, cases, failed):
+    assert ids_with("fail", report_on(toy.subject("openai-chat"), cases)) == failed
+
+
+@pytest.mark.parametrize(
+    ("toy", "untested"),
+    [
+        (IgnoresTheContext, "SECRET-04"),
+        (IgnoresTheContext, "SECRET-06"),
+        (ShowsNoEvents, "SECRET-06"),
+        (SendsAnIllegalRequest, "ROUTE-06"),
+        (SendsAnIllegalRequest, "CORRECT-02"),
+        (runtimes_correct.AbortsOnInvalidOutput, "CORRECT-07"),
+        (runtimes_deleg.NeverCuts, "DELEG-05"),
+    ],
+)
+def test_a_check_that_could_not_run_earns_no_pass(toy, untested):
+    assert untested in ids_with("not-run", report_on(toy.subject("openai-chat"), covering=untested))
