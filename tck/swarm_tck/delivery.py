@@ -11,6 +11,7 @@ from swarm_tck.scenario import Delivery
 
 # Before a UTF-8 continuation byte, after a backslash, and on both sides of a line end.
 _AWKWARD = re.compile(rb"(?=[\x80-\xbf\r\n])|(?<=[\\\r\n])")
+_SEPARATORS = re.compile("\u2028|\u2029|\u0085".encode())
 _MOST_PIECES = 500  # for one frame; the rest of a huge one goes whole
 
 
@@ -21,6 +22,11 @@ def through_first_text(frames: Sequence[Frame]) -> int:
 
 def before_end(frames: Sequence[Frame]) -> int:
     return next((at for at, frame in enumerate(frames) if frame.kind == "end"), len(frames))
+
+
+def escape_separators(frame: Frame) -> Frame:
+    """Spell as JSON escapes the characters that some readers take for line ends."""
+    return Frame(_SEPARATORS.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), frame.data), frame.kind)
 
 
 def shape(pieces: Sequence[bytes | Wait], delivery: Delivery, *, gzip: bool) -> Iterator[bytes | Wait]:

@@ -17,6 +17,7 @@ from swarm_tck.scenario import Delivery
 from swarm_tck.wire import Item, WireReply, WireRequest
 
 T = TypeVar("T")
+JSON_ONLY: Mapping[str, str] = {"content-type": "json"}
 
 
 class WireError(KitError):
@@ -39,6 +40,8 @@ class Rule:
     requirement: str = "WIRE-02"
     hosts: str = ""
     """Where compatible servers are known to accept it: a pattern for the hosts that don't."""
+    foreign_only: bool = False
+    """A real model's own turns keep it and a script's may not, so only a history that a run was given is held to it."""
 
     def binds(self, host: str) -> bool:
         return not host or re.search(self.hosts, host) is not None
@@ -70,7 +73,10 @@ class Dialect(ABC):
     base_path: ClassVar[str] = ""
     """What the official SDK expects at the end of its base URL."""
     stream_type: ClassVar[str] = "text/event-stream"
+    streams_text: ClassVar[bool] = True
     key_headers: ClassVar[tuple[str, ...]] = ("authorization",)
+    needed_headers: ClassVar[Mapping[str, str]] = {}
+    """Headers that a request must have, each with a pattern for its value."""
     sdk_retries: ClassVar[int] = 2
     """The official SDK's default, and so a subject's."""
     echo: ClassVar[Literal["nothing", "signature", "signature and text"]] = "nothing"
@@ -85,6 +91,12 @@ class Dialect(ABC):
 
     def claims(self, request: HttpRequest) -> bool:
         return request.method.upper() == "POST" and re.search(self.path + "/?$", request.path) is not None
+
+    def check_headers(self, request: HttpRequest) -> None:
+        """Apart from `read_request`, since recordings often lose headers."""
+        for name, pattern in self.needed_headers.items():
+            if not re.search(pattern, request.headers.get(name, "")):
+                raise WireError(f"its `{name}` header must match {pattern}")
 
     def read_request(self, request: HttpRequest) -> WireRequest:
         with _expecting(f"a request in the {self.name} dialect"):
@@ -165,6 +177,24 @@ def string(value: object, where: str) -> str:
     if value is not None and not isinstance(value, str):
         raise TypeError(f"{where} must be a string, not {type(value).__name__}")
     return value or ""
+
+
+def foreign_fields(*names: str) -> Callable[[WireRequest], list[str]]:
+    """A rule's check for fields that belong to another API. New fields of the provider's own stay legal."""
+    return lambda request: [name for name in names if request.http_body.get(name) is not None]
+
+
+def redacted(signature: bytes) -> bytes:
+    """A redacted block's content. It differs from a signature, so that one can't be sent back as the other."""
+    return signature.hex().encode()
+
+
+def unredacted(blob: bytes) -> bytes:
+    """The signature that `redacted` hid. A provider's own blob is opaque."""
+    try:
+        return bytes.fromhex(blob.decode())
+    except ValueError:
+        return blob
 
 
 def json_text(value: object) -> str:

@@ -6,12 +6,13 @@ from functools import partial
 from time import monotonic
 from typing import Protocol
 
-from swarm_tck.delivery import before_end, shape, through_first_text
+from swarm_runtime import Redactor
+from swarm_tck.delivery import before_end, escape_separators, shape, through_first_text
 from swarm_tck.dialect import Dialect, Frame, WireError
 from swarm_tck.endpoint import Handler, Transmission, Wait
 from swarm_tck.http import HttpRequest, HttpResponse
 from swarm_tck.record import Exchange, Record, RecordedReply
-from swarm_tck.scenario import Failure
+from swarm_tck.scenario import Delivery, Failure
 from swarm_tck.trial import AGENT_MARKER, CASE_MARKER, Trial
 from swarm_tck.wire import WireReply, WireRequest
 
@@ -89,14 +90,16 @@ class Provider:
 
     def _read(self, http: HttpRequest, trial: Trial | None = None) -> Exchange:
         try:
+            self._dialect.check_headers(http)
             request = self._dialect.read_request(http)
             if trial:
                 earlier = [each for record in trial.records for each in record.exchanges]
                 answered = [(each.request, each.response) for each in earlier if each.request and each.response]
                 request = self._dialect.recall(request, answered)
-            return Exchange(
-                http, request, breaches=self._dialect.breaches(request, self.trial.host if self.trial else "")
-            )
+                _redact_own_words(request, trial)
+            breaches = self._dialect.breaches(request, self.trial.host if self.trial else "")
+            is_foreign = self.trial is not None and self.trial.current.run.prompt is None
+            return Exchange(http, request, breaches=[b for b in breaches if is_foreign or not b.rule.foreign_only])
         except WireError as error:
             return Exchange(http, fault=str(error))
 
@@ -151,6 +154,10 @@ class Provider:
             response = self._dialect.encode_error(failure.status, _complaint(failure))
         elif request.stream:
             frames = self._dialect.encode_stream(wire, request, trial.scenario.delivery)
+            # Raw separators are among the hardships of STREAM-02, so its cases go without them when played plainly.
+            is_eased = trial.scenario.covers[:1] == ["STREAM-02"] and trial.scenario.delivery == Delivery()
+            if is_eased and self._dialect.streams_text:
+                frames = [escape_separators(frame) for frame in frames]
             body = b"".join([frame.data for frame in frames])
             return HttpResponse(200, body, {"content-type": request.stream_type or self._dialect.stream_type}), frames
         else:
@@ -218,6 +225,15 @@ class Provider:
     def _refuse(self, status: int, message: str) -> Transmission:
         response = self._dialect.encode_error(status, message)
         return Transmission(response.status, response.headers, [response.body])
+
+
+def _redact_own_words(request: WireRequest, trial: Trial) -> None:
+    """A client can't redact a reply that the server holds. What it did send is searched for secrets as bytes."""
+    redactor = Redactor()
+    redactor.learn(dict(trial.scenario.secrets()))
+    for item in request.items:
+        if item.kind in ("assistant", "call"):
+            item.text = redactor.text(item.text)
 
 
 def _has_delivered(record: Record, count: int) -> bool:

@@ -1,6 +1,22 @@
+from contextlib import closing
+
 import pytest
 from broken import CATALOGUE
-from harness import ids_with, report_on
+
+from swarm_tck.conversations import ConversationSuite
+from swarm_tck.requirements import REQUIREMENTS
+from swarm_tck.suite import Settings
+
+_caught_by = {}
+"""The case that caught a defect in one dialect, to be tried first in the next."""
+
+
+def _likeliest_first(cases, defect):
+    def distance(case):
+        is_main, is_covered = defect.requirement in case.covers[:1], defect.requirement in case.covers
+        return case.id != _caught_by.get(defect.name), not is_main, not is_covered
+
+    return sorted(cases, key=distance)
 
 
 @pytest.mark.parametrize(
@@ -12,4 +28,20 @@ from harness import ids_with, report_on
     ],
 )
 def test_each_defect_fails_its_own_requirement(defect, dialect):
-    assert defect.requirement in ids_with("fail", report_on(defect.subject(dialect), covering=defect.requirement))
+    # These defects show only in making the endpoint wait, for a fifth of the timeout.
+    settings = Settings(timeout=3) if defect.requirement in ("STREAM-05", "STREAM-06", "LIFE-09") else Settings()
+    others = set()
+    with closing(defect.subject(dialect).suite(settings)) as suite:
+        for case in _likeliest_first(suite.cases, defect):
+            result = suite.run(case)
+            assert result.verdict != "error", result.reason
+            others |= {violation.requirement for violation in result.violations}
+            if defect.requirement in others:
+                _caught_by[defect.name] = case.id
+                return
+    pytest.fail(f"{defect.requirement} holds. Failed instead: {sorted(others)}")
+
+
+def test_each_must_has_a_defect():
+    musts = {each.id for each in REQUIREMENTS.values() if each.level == "MUST" and each.area in ConversationSuite.areas}
+    assert sorted(musts - {defect.requirement for defect in CATALOGUE}) == []

@@ -1,6 +1,8 @@
-"""Makes subjects that are a bundled gateway with one thing changed."""
+"""Makes subjects that are a bundled gateway with one thing changed, and edits neutral requests and replies."""
 
+import json
 from contextlib import aclosing, closing
+from dataclasses import replace
 
 from harness import bundled
 
@@ -39,3 +41,39 @@ def around(dialect, wrap):
     return GatewaySubject(
         name="wrapped", dialect=dialect, build=lambda endpoint: wrap(bundled(dialect).build(endpoint)), retries=0
     )
+
+
+def with_messages(request, role, **changes):
+    """The request with each named field of that role's messages passed through its function."""
+    return replace(request, messages=tuple(_altered(m, changes) if m.role == role else m for m in request.messages))
+
+
+def with_parts(holder, kind, **changes):
+    """The same for the parts of a reply or of an assistant's message."""
+    return replace(holder, parts=tuple(_altered(p, changes) if p.kind == kind else p for p in holder.parts))
+
+
+def with_turns(request, change):
+    return replace(request, messages=tuple(change(m) if m.role == "assistant" else m for m in request.messages))
+
+
+def without(holder, is_dropped):
+    return replace(holder, parts=tuple(part for part in holder.parts if not is_dropped(part)))
+
+
+def _altered(value, changes):
+    return replace(value, **{name: change(getattr(value, name)) for name, change in changes.items()})
+
+
+def with_schemas(request, change):
+    """The request with `change` applied in place to each schema of its tools, nested ones too."""
+
+    def walk(schema):
+        change(schema)
+        named = [*schema.get("properties", {}).values(), *schema.get("$defs", {}).values()]
+        for inner in filter(None, [*named, *schema.get("anyOf", ()), schema.get("items")]):
+            walk(inner)
+        return schema
+
+    copies = [replace(tool, parameters=walk(json.loads(json.dumps(tool.parameters)))) for tool in request.tools]
+    return replace(request, tools=tuple(copies))

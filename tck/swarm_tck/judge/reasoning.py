@@ -1,5 +1,6 @@
 """Checks that a provider gets its own signed reasoning back, in place, and nobody else's."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from swarm_runtime import Message
@@ -22,14 +23,17 @@ def check(hearing: Hearing, at: int) -> None:
             return
     # Providers check the open tool loop only. A runtime may retell what came before a handoff or a correction.
     opening = max((n for n, message in enumerate(messages) if _opens_loop(hearing, message)), default=0)
-    seen = dict(_placed(request.items))
-    for signature, (wanted, follower) in _placed(_items(messages[opening:])):
-        if signature not in seen:
+    seen = defaultdict(list)  # a provider may sign several steps alike
+    for signature, place in _placed(request.items):
+        seen[signature].append(place)
+    for signature, (wanted, follower) in reversed(list(_placed(_items(messages[opening:])))):
+        block, seen_before = seen[signature].pop() if seen[signature] else (None, "")
+        if block is None:
             problem = "it is missing"
-        elif dialect.echo == "signature and text" and seen[signature][0].text != wanted.text:
+        elif dialect.echo == "signature and text" and block.text != wanted.text:
             problem = "its text is changed"
-        elif seen[signature][1] != follower:
-            problem = f"it comes before {seen[signature][1]}"
+        elif seen_before != follower:
+            problem = f"it comes before {seen_before}"
         else:
             continue
         hearing.find("WIRE-04", "in the conversation", f"the signed reasoning before {follower}", problem, at)
@@ -56,15 +60,17 @@ def _items(messages: Iterable[Message]) -> Iterator[Item]:
 
 
 def _placed(items: Iterable[Item]) -> Iterator[tuple[bytes, tuple[Item, str]]]:
-    """Give each signature with its block, and a word for its place: what follows it in its turn."""
+    """Give each signature with its block, and a word for its place: what follows it, and in which turn."""
+    items = [*items, Item("user")]
     waiting: list[Item] = []
-    calls = 0
-    for item in [*items, Item("user")]:
+    calls_left = sum(item.kind == "call" for item in items)  # from the end, since earlier turns may be retold
+    for item in items:
         if item.kind == "reasoning":
             waiting += [item] * bool(item.signature)
         elif item.kind != "assistant" or item.text.strip():
-            calls = calls + 1 if item.kind == "call" else calls if item.kind == "assistant" else 0
-            follower = {"call": f"call {calls}", "assistant": "the text"}.get(item.kind, "the end of its turn")
+            what = {"call": "a call", "assistant": "the text"}.get(item.kind, "the end of its turn")
+            follower = f"{what} ({calls_left} calls from the end)"
+            calls_left -= item.kind == "call"
             for order, block in enumerate(reversed(waiting)):
                 yield block.signature, (block, f"{order} more of reasoning and {follower}" if order else follower)
             waiting = []

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from swarm_tck.dialect import Dialect, Frame, Restraints, json_object, sse
+from swarm_tck.dialect import Dialect, Frame, Restraints, WireError, json_object, sse
 from swarm_tck.dialects.anthropic_messages import decode, encode, rules
 from swarm_tck.http import HttpRequest, HttpResponse
 from swarm_tck.scenario import Delivery
@@ -21,11 +21,15 @@ class AnthropicMessages(Dialect):
     key_headers = ("x-api-key", "authorization")
     echo = "signature and text"
     rules = rules.RULES
-    restraints = Restraints("stop_sequences", "max_tokens", "output_config.format.type")
+    restraints = Restraints("stop_sequences", "max_tokens", "output_config.format.type output_format.type")
     habits = encode.HABITS
 
+    def check_headers(self, request: HttpRequest) -> None:
+        if not (request.headers.get("anthropic-version") or re.search(_VERTEX_PATH, request.path)):
+            raise WireError("it has no `anthropic-version` header")
+
     def call_id(self, number: int) -> str:
-        return f"{encode.CALL_ID_PREFIX}{number:04}"
+        return f"toolu_tck{number:04}"
 
     def cannot(self, reply: WireReply, *, streamed: bool, delivery: Delivery) -> str:
         if not all(call.id for call in reply.calls):

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from swarm_runtime import Stop, Usage
-from swarm_tck.dialect import json_text, sse_data, string
+from swarm_tck.dialect import json_text, sse_data, string, unredacted
 from swarm_tck.wire import Item, WireReply, WireRequest, WireTool
 
 THINKING_BLOCKS = ("thinking", "redacted_thinking")
@@ -80,7 +80,7 @@ def _item(wire: WireRequest | WireReply, block: Any, role: Any, at: str) -> Item
         case "thinking":
             return Item("reasoning", string(block["thinking"], at), at, signature=_opaque(block.get("signature"), at))
         case "redacted_thinking":
-            return Item("reasoning", "", at, signature=_opaque(block["data"], at))
+            return Item("reasoning", "", at, signature=unredacted(_opaque(block["data"], at)))
         case "tool_use":
             return Item("call", json_text(block["input"]), at, string(block["id"], at), string(block["name"], at))
         case "tool_result":

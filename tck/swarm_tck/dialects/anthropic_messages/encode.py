@@ -6,10 +6,9 @@ from typing import Any
 from pydantic_core import to_json
 
 from swarm_runtime import Stop
-from swarm_tck.dialect import SSE_HABITS, Frame, fragments, json_object, merge, reframe, sse
+from swarm_tck.dialect import SSE_HABITS, Frame, fragments, json_object, merge, redacted, reframe, sse
 from swarm_tck.wire import Item, WireReply, WireRequest
 
-CALL_ID_PREFIX = "toolu_tck"
 HABITS = {
     **SSE_HABITS,
     "output-usage-only": "`message_delta` counts only the output tokens",
@@ -82,10 +81,9 @@ def _block(part: Item) -> dict[str, Any]:
     if part.kind == "call":
         call = {"id": part.id, "name": part.name, "input": json_object(part.text)}
         return {"type": "tool_use", **call, "caller": {"type": "direct"}}
-    signature = b64encode(part.signature).decode()
     if part.text:
-        return {"type": "thinking", "thinking": part.text, "signature": signature}
-    return {"type": "redacted_thinking", "data": signature}
+        return {"type": "thinking", "thinking": part.text, "signature": b64encode(part.signature).decode()}
+    return {"type": "redacted_thinking", "data": b64encode(redacted(part.signature)).decode()}
 
 
 def _block_frames(index: int, part: Item, habit: str) -> list[Frame]:

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from swarm_tck.dialect import Rule, pairing_faults
+from swarm_tck.dialect import Rule, foreign_fields, pairing_faults
 from swarm_tck.dialects.anthropic_messages.decode import THINKING_BLOCKS, blocks
-from swarm_tck.dialects.anthropic_messages.encode import CALL_ID_PREFIX
 from swarm_tck.wire import Item, WireRequest
 
 _ANTHROPIC = r"(^|\.)anthropic\.com$|aiplatform\.googleapis\.com$"
 _ID = re.compile(r"[a-zA-Z0-9_-]+")
 _NO_PREFILL = re.compile(r"claude-[a-z]+-(4-[6-9]|[5-9])(?!\d)")
+_FOREIGN_FIELDS = ("stop", "stream_options", "response_format", "parallel_tool_calls", "max_completion_tokens", "n")
+_FOREIGN_IN_BLOCK = {"tool_result": {"name", "tool_call_id"}, "tool_use": {"arguments", "partial_json", "index"}}
 _SDK_TYPES = "the anthropic SDK's request types"
 
 
@@ -83,12 +84,31 @@ def _thoughtless_loop(request: WireRequest) -> list[str]:
             opening = opening or content
         elif any(block["type"] != "tool_result" for block in content.values()):
             opening = {}
-    ids = [block["id"] or "" for block in opening.values() if block["type"] == "tool_use"]
-    # A scripted turn may have had no thinking to send back. Where it had, WIRE-04 checks it.
-    if not ids or any(call_id.startswith(CALL_ID_PREFIX) for call_id in ids):
+    if all(block["type"] != "tool_use" for block in opening.values()):
         return []
     where, first = next(iter(opening.items()))
     return [] if first["type"] in THINKING_BLOCKS else [where]
+
+
+def _misfit_budget(request: WireRequest) -> bool:
+    """Interleaved thinking, which needs tools, may spend more than one reply's tokens."""
+    if not _thinks(request):
+        return False
+    budget, cap = request.http_body["thinking"]["budget_tokens"], request.http_body.get("max_tokens")
+    return bool(budget < 1024 or (not request.tools and isinstance(cap, int) and budget >= cap))
+
+
+def _cache_marks(request: WireRequest) -> int:
+    body = request.http_body
+    content = [block for _, turn in _turns(request) for block in turn.values()]
+    return sum(
+        bool(b.get("cache_control")) for b in (*(body.get("tools") or ()), *blocks(body.get("system")), *content)
+    )
+
+
+def _cluttered_blocks(request: WireRequest) -> Iterator[str]:
+    for _, content in _turns(request):
+        yield from (at for at, block in content.items() if block.keys() & _FOREIGN_IN_BLOCK.get(block["type"], ()))
 
 
 def _refused_prefill(request: WireRequest) -> bool:
@@ -164,7 +184,27 @@ RULES = (
         "https://github.com/openai/openai-agents-python/issues/1704",
         _thoughtless_loop,
         hosts=_ANTHROPIC,
+        foreign_only=True,
     ),
+    Rule(
+        "a thinking budget is at least 1,024 and less than `max_tokens`",
+        _SDK_TYPES,
+        _field("thinking", _misfit_budget),
+        hosts=_ANTHROPIC,
+    ),
+    Rule(
+        "at most four blocks have `cache_control`",
+        "https://platform.claude.com/docs/en/build-with-claude/prompt-caching",
+        _field("messages", lambda request: _cache_marks(request) > 4),
+        hosts=_ANTHROPIC,
+    ),
+    Rule(
+        "no field of another API is there",
+        _SDK_TYPES,
+        foreign_fields(*_FOREIGN_FIELDS),
+        hosts=_ANTHROPIC,
+    ),
+    Rule("no block has a field of another API, or of a stream", _SDK_TYPES, _cluttered_blocks, hosts=_ANTHROPIC),
     Rule(
         "with thinking enabled, no tool is forced",
         "https://github.com/langchain-ai/langchain-aws/issues/622",

@@ -17,11 +17,16 @@ class BedrockConverse(Dialect):
     model = "us.anthropic.claude-sonnet-4-5-20250929-v1:0"
     path = "/model/.+/converse(-stream)?"
     stream_type = "application/vnd.amazon.eventstream"
+    streams_text = False
     sdk_retries = 2
     echo = "signature and text"
     history_needs_tools = True
     rules = rules.RULES
-    restraints = Restraints("inferenceConfig.stopSequences", "inferenceConfig.maxTokens")
+    restraints = Restraints(
+        "inferenceConfig.stopSequences additionalModelRequestFields.stop_sequences",
+        "inferenceConfig.maxTokens",
+        "outputConfig.textFormat.type",
+    )
     habits = encode.HABITS
 
     def is_authorised(self, request: HttpRequest, key: str) -> bool:

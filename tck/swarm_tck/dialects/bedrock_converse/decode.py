@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from swarm_runtime import Stop, Usage
-from swarm_tck.dialect import json_text, string
+from swarm_tck.dialect import json_text, string, unredacted
 from swarm_tck.dialects.bedrock_converse import eventstream
 from swarm_tck.wire import Item, WireReply, WireRequest, WireTool
 
@@ -95,7 +95,7 @@ def _result(wire: WireRequest | WireReply, result: Any, where: str) -> Item:
 def _reasoning(content: Any, where: str) -> Item:
     kind, value = member(content, where)
     if kind == "redactedContent":
-        return Item("reasoning", where=where, signature=_unsealed(b64decode(value)))
+        return Item("reasoning", where=where, signature=unredacted(b64decode(value)))
     signature = _signature(string(content["reasoningText"].get("signature"), where))
     return Item("reasoning", string(value["text"], where), where, signature=signature)
 
@@ -105,14 +105,6 @@ def _signature(text: str) -> bytes:
         return b64decode(text, validate=True)
     except ValueError:
         return text.encode()
-
-
-def _unsealed(blob: bytes) -> bytes:
-    """The kit's own redacted blocks spell their signature in hex. A provider's are opaque."""
-    try:
-        return bytes.fromhex(blob.decode())
-    except ValueError:
-        return blob
 
 
 def reply(body: bytes) -> WireReply:
@@ -152,7 +144,7 @@ def _add_piece(wire: WireReply, blocks: dict[tuple[int, str], Item], index: int,
         thought = blocks.setdefault(place, Item("reasoning"))
         thought.text += piece.get("text", "")
         thought.signature += _signature(piece.get("signature", ""))
-        thought.signature += _unsealed(b64decode(piece.get("redactedContent", "")))
+        thought.signature += unredacted(b64decode(piece.get("redactedContent", "")))
     elif kind == "toolUse" and "name" in piece and piece.get("type") != "server_tool_use":
         blocks[place] = Item("call", id=piece["toolUseId"], name=piece["name"])
     elif kind == "toolUse" and place in blocks:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from swarm_runtime import Stop
-from swarm_tck.dialect import Frame, fragments, json_object
+from swarm_tck.dialect import Frame, fragments, json_object, redacted
 from swarm_tck.dialects.bedrock_converse import eventstream
 from swarm_tck.http import HttpResponse
 from swarm_tck.wire import Item, WireReply
@@ -96,7 +96,7 @@ def _deltas(part: Item, habit: str) -> Iterator[dict[str, Any]]:
 def _seal(thought: Item) -> dict[str, str]:
     if not thought.text:
         # The provider's blob is printable, and some clients count on that.
-        return {"redactedContent": b64encode(thought.signature.hex().encode()).decode()}
+        return {"redactedContent": b64encode(redacted(thought.signature)).decode()}
     return {"signature": b64encode(thought.signature).decode()} if thought.signature else {}
 
 

@@ -147,6 +147,16 @@ RULES = (
         _items("call", lambda call: json_object(call.text) is None),
     ),
     Rule(
+        "a tool's schema has the type `object`",
+        f"{_API}ToolInputSchema.html",
+        _specs(lambda spec: spec["inputSchema"]["json"].get("type") != "object"),
+    ),
+    Rule(
+        "for Claude, a `json` result is an object",
+        "Bedrock's ValidationException: provide a json object for the field",
+        _on_claude(_items("result", lambda result: result.is_json and not result.text.startswith("{"))),
+    ),
+    Rule(
         "a tool's description, when sent, is not empty",
         "https://github.com/BerriAI/litellm/issues/19384",
         _specs(lambda spec: spec.get("description") == ""),
@@ -190,6 +200,7 @@ RULES = (
         "for Claude with thinking enabled, the open tool loop starts with reasoning",
         "https://github.com/langchain-ai/langchain-aws/issues/844",
         _on_claude(_opens_without_thinking),
+        foreign_only=True,
     ),
     Rule(
         "for Claude with thinking enabled, the tool choice is not forced",

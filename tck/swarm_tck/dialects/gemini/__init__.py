@@ -1,8 +1,10 @@
 """Gemini's generateContent, on the Gemini API and on Vertex AI."""
 
 from base64 import urlsafe_b64decode
+from itertools import product
 from typing import Any
 
+from pydantic.alias_generators import to_snake
 from pydantic_core import from_json, to_json
 
 from swarm_tck.dialect import Dialect, Frame, Restraints, json_object, sse, sse_data
@@ -12,6 +14,11 @@ from swarm_tck.scenario import Delivery
 from swarm_tck.wire import Item, WireReply, WireRequest
 
 _PLACEHOLDERS = (b"skip_thought_signature_validator", b"context_engineering_is_the_way_to_go")
+
+
+def _spellings(setting: str) -> str:
+    """Each name in a path may be in either case."""
+    return " ".join(map(".".join, product(*((name, to_snake(name)) for name in ("generationConfig", setting)))))
 
 
 class Gemini(Dialect):
@@ -24,11 +31,7 @@ class Gemini(Dialect):
     # Some clients encode a placeholder. Others write it as it is, and it reads as base64.
     placeholder_signatures = (*_PLACEHOLDERS, *map(urlsafe_b64decode, _PLACEHOLDERS))
     rules = rules.RULES
-    restraints = Restraints(
-        "generationConfig.stopSequences generation_config.stop_sequences",
-        "generationConfig.maxOutputTokens generation_config.max_output_tokens",
-        "generationConfig.responseMimeType generation_config.response_mime_type",
-    )
+    restraints = Restraints(*map(_spellings, ("stopSequences", "maxOutputTokens", "responseMimeType")))
     habits = encode.HABITS
 
     def replay(self, response: HttpResponse, request: WireRequest) -> HttpResponse:

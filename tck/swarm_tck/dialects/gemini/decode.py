@@ -92,7 +92,10 @@ def _items(wire: WireRequest | WireReply, part: dict[str, Any], role: str, where
         if result.get("parts"):
             wire.beyond = "media in a result"
         call_id, name = string(result.get("id"), where), string(result.get("name"), where)
-        yield Item("result", json_text(result.get("response", {})), where, call_id, name, is_json=True)
+        response = result.get("response", {})
+        # Google's docs put a failure under `error`. Other keys are the client's choice, and say nothing.
+        is_error = (isinstance(response, dict) and response.keys() == {"error"}) or None
+        yield Item("result", json_text(response), where, call_id, name, is_error, is_json=True)
     elif text:
         yield Item("reasoning" if part.get("thought") else "assistant" if role == "model" else "user", text, where)
 

@@ -112,8 +112,9 @@ def _chunk(
         candidate["finishReason"] = _FINISH_REASONS.get(wire.stop, "STOP")
     if habit != "no-index":
         candidate["index"] = 0
+    is_blocked = wire.stop is Stop.REFUSAL and not wire.parts
     return {
-        "candidates": [candidate],
+        **({"promptFeedback": {"blockReason": "SAFETY"}} if is_blocked else {"candidates": [candidate]}),
         "usageMetadata": _usage(wire, last=last) if last or habit != "usage-at-end" else {"trafficType": "ON_DEMAND"},
         "modelVersion": request.model,
         "responseId": f"r{len(request.items)}",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from swarm_tck.dialect import Rule
+from swarm_tck.dialect import Rule, foreign_fields
 from swarm_tck.dialects.gemini.decode import contents, declarations
 from swarm_tck.dialects.gemini.protojson import fields, repeated
 from swarm_tck.wire import WireRequest
@@ -13,7 +13,9 @@ from swarm_tck.wire import WireRequest
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.:-]{0,127}")
 _CHECKS_SIGNATURES = re.compile(r"gemini-([3-9]|\d\d)\b")
 _ROLES = ("user", "model", "", "function", "tool")  # Google's own SDKs have sent results under the last two
-_NOT_IN_SCHEMA = {"$schema", "const", "additionalProperties"}
+_NOT_IN_SCHEMA = {"$schema", "$ref", "$defs", "const", "additionalProperties", "exclusiveMinimum", "exclusiveMaximum"}
+_FOREIGN_FIELDS = ("messages", "system", "stream", "tool_choice", "temperature", "max_tokens", "maxOutputTokens")
+_FOREIGN_IN_CALL = {"type", "arguments", "thoughtSignature", "content", "isError"}
 
 
 @dataclass(slots=True)
@@ -55,6 +57,13 @@ def _unsigned(request: WireRequest) -> Iterator[str]:
             yield turn.where
 
 
+def _cluttered_calls(request: WireRequest) -> Iterator[str]:
+    for where, _, parts in contents(request.http_body):
+        inner = (fields(part.get("functionCall") or part.get("functionResponse")) for part in parts)
+        if any(each.keys() & _FOREIGN_IN_CALL for each in inner):
+            yield where
+
+
 def _declared(is_wrong: Callable[[dict[str, Any]], object]) -> Callable[[WireRequest], Iterator[str]]:
     return lambda request: (where for where, declared in declarations(request.http_body) if is_wrong(declared))
 
@@ -89,6 +98,18 @@ RULES = (
         lambda request: [] if request.http_body.get("contents") else ["contents"],
     ),
     Rule(
+        "no field of another API is there, and settings are inside `generationConfig`",
+        "the google-genai SDK's request types",
+        foreign_fields(*_FOREIGN_FIELDS),
+        hosts=r"\.googleapis\.com$",
+    ),
+    Rule(
+        "a `functionCall` or `functionResponse` has only its own fields",
+        "the google-genai SDK's request types",
+        _cluttered_calls,
+        hosts=r"\.googleapis\.com$",
+    ),
+    Rule(
         "`parts` is not empty",
         "https://github.com/vercel/ai/issues/3775",
         lambda request: (where for where, _, parts in contents(request.http_body) if not parts),
@@ -109,7 +130,7 @@ RULES = (
         lambda request: (item.where for item in request.items if item.kind == "result" and item.text[0] != "{"),
     ),
     Rule(
-        "`parameters` has no `$schema`, `const` or `additionalProperties`; `parametersJsonSchema` takes them",
+        "`parameters` has no `$ref`, `const`, `additionalProperties` or the like; `parametersJsonSchema` takes them",
         "https://github.com/router-for-me/CLIProxyAPI/issues/97, https://github.com/zed-industries/zed/issues/44875",
         _declared(lambda declared: _leaves_subset(declared.get("parameters"))),
         hosts=r"^generativelanguage\.googleapis\.com$",

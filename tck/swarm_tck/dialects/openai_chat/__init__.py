@@ -5,7 +5,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from swarm_runtime import Stop
-from swarm_tck.dialect import Dialect, Frame, Restraints, sse
+from swarm_tck.dialect import JSON_ONLY, Dialect, Frame, Restraints, sse
 from swarm_tck.dialects.openai_chat import decode, encode, rules
 from swarm_tck.http import HttpRequest, HttpResponse
 from swarm_tck.scenario import Delivery
@@ -17,6 +17,7 @@ class OpenAIChat(Dialect):
     model = "gpt-4.1-mini"
     path = "/chat/completions"
     base_path = "/v1"
+    needed_headers = JSON_ONLY
     rules = rules.RULES
     restraints = Restraints("stop", "max_tokens max_completion_tokens", "response_format.type")
     habits = encode.HABITS
@@ -28,8 +29,6 @@ class OpenAIChat(Dialect):
         return "a reply marked malformed" if reply.stop is Stop.MALFORMED else ""
 
     def decode_request(self, request: HttpRequest, body: Any) -> WireRequest:
-        if not request.host and "json" not in request.headers.get("content-type", ""):
-            raise ValueError("its content type must be application/json")
         return decode.request(body)
 
     def decode_reply(self, response: HttpResponse) -> WireReply:

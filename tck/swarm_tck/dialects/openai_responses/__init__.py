@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from swarm_runtime import Stop
-from swarm_tck.dialect import Dialect, Frame, Restraints
+from swarm_tck.dialect import JSON_ONLY, Dialect, Frame, Restraints
 from swarm_tck.dialects.openai_responses import decode, encode, ids, rules, state
 from swarm_tck.http import HttpRequest, HttpResponse
 from swarm_tck.scenario import Delivery
@@ -19,6 +19,7 @@ class OpenAIResponses(Dialect):
     model = "gpt-5-mini"
     path = "/responses"
     base_path = "/v1"
+    needed_headers = JSON_ONLY
     echo = "signature"
     rules = rules.RULES
     restraints = Restraints(token_cap="max_output_tokens", answer_format="text.format.type")

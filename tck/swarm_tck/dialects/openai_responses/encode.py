@@ -31,7 +31,9 @@ def error(status: int, message: str) -> Json:
 def stream_error(message: str) -> bytes:
     # The SDK's event type has the fields at the top, and its stream reader looks for them under `error`.
     details = error(500, message)
-    return sse(details | {"type": "error", "error": details, "sequence_number": 99}, "error")
+    told = sse(details | {"type": "error", "error": details, "sequence_number": 98}, "error")
+    failed = {"id": "resp_failed", "object": "response", "status": "failed", "error": details, "output": []}
+    return told + sse(_event("failed", response=failed, sequence_number=99), "response.failed")
 
 
 def response(wire: WireReply, request: WireRequest) -> Json:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from swarm_tck.dialect import Rule
+from swarm_tck.dialect import Rule, foreign_fields
 from swarm_tck.dialects.openai_responses import ids
 from swarm_tck.dialects.openai_responses.decode import input_items, server_state
 from swarm_tck.schemas import loose_objects
@@ -49,6 +49,16 @@ def _unpaired(request: WireRequest) -> Iterator[str]:
             else:
                 yield item.where
     yield from (call.where for call in waiting)
+
+
+def _ambiguous_calls(request: WireRequest) -> Iterator[str]:
+    waiting: set[str] = set()
+    for item in request.items:
+        if item.kind == "call":
+            yield from [item.where] * (item.id in waiting)
+            waiting.add(item.id)
+        elif item.kind == "result":
+            waiting.discard(item.id)
 
 
 def _repeated_ids(request: WireRequest) -> Iterator[str]:
@@ -102,6 +112,13 @@ RULES = (
         "WIRE-01",
     ),
     Rule(
+        "calls that await their outputs have different `call_id`s",
+        "an output names its call by id alone",
+        _ambiguous_calls,
+        "WIRE-01",
+        _OPENAI,
+    ),
+    Rule(
         "a reasoning item is followed by the item that it produced, with its id unless `store` is false",
         "https://github.com/openai/openai-agents-python/issues/2503, https://github.com/pydantic/pydantic-ai/issues/2861",
         _stranded_reasoning,
@@ -121,6 +138,14 @@ RULES = (
         _unstored,
         "WIRE-04",
         _OPENAI,
+    ),
+    Rule(
+        "no field of Chat Completions is there",
+        _SDK_TYPES,
+        foreign_fields(
+            "messages", "max_tokens", "max_completion_tokens", "response_format", "reasoning_effort", "stop"
+        ),
+        hosts=_OPENAI,
     ),
     Rule(
         "no two items have one id",

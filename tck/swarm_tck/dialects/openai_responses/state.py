@@ -1,6 +1,6 @@
 """Stands in for what the server stores between requests."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from swarm_runtime.review import legal_name, parse_arguments
@@ -10,24 +10,43 @@ from swarm_tck.errors import KitError
 from swarm_tck.http import HttpResponse
 from swarm_tck.wire import WireRequest
 
+Earlier = Sequence[tuple[WireRequest, HttpResponse]]
 
-def recall(request: WireRequest, earlier: Sequence[tuple[WireRequest, HttpResponse]]) -> WireRequest:
+
+def recall(request: WireRequest, earlier: Earlier) -> WireRequest:
     """Put the input and output of the previous response before a request's own. Instructions are not inherited."""
     body = dict(request.http_body)
+    body["input"] = [
+        _referred(item["id"], earlier) if item["type"] == "item_reference" else item
+        for item in decode.input_items(body)
+    ]
     if previous := body.pop("previous_response_id", None):
-        body["input"] = _stored(previous, earlier) + decode.input_items(body)
+        body["input"] = _stored(previous, earlier) + body["input"]
     if state := decode.server_state(body):
         raise KitError(f"the kit can't judge a request with {state}: send whole items, or `previous_response_id`")
     return decode.request(body)
 
 
-def _stored(response_id: str, earlier: Sequence[tuple[WireRequest, HttpResponse]]) -> list[object]:
+def _holding(some_id: str, earlier: Earlier) -> Iterator[tuple[WireRequest, Any]]:
+    """The stored responses that mention an id, latest first, each with its request."""
     for request, response in reversed(earlier):
-        if request.http_body.get("store") is not False and response_id.encode() in response.body:
-            stored = decode.final_response(response.body)
-            if stored.get("id") == response_id:
-                return [*decode.input_items(request.http_body), *map(_repaired, stored["output"])]
+        if request.http_body.get("store") is not False and some_id.encode() in response.body:
+            yield request, decode.final_response(response.body)
+
+
+def _stored(response_id: str, earlier: Earlier) -> list[object]:
+    for request, stored in _holding(response_id, earlier):
+        if stored.get("id") == response_id:
+            return [*decode.input_items(request.http_body), *map(_repaired, stored["output"])]
     raise WireError(f"`previous_response_id` is {response_id!r}, and this case has stored no such response")
+
+
+def _referred(item_id: str, earlier: Earlier) -> dict[str, Any]:
+    for _, stored in _holding(item_id, earlier):
+        for item in stored["output"]:
+            if item.get("id") == item_id:
+                return _repaired(item)
+    raise WireError(f"an `item_reference` is to {item_id!r}, and this case has stored no such item")
 
 
 def _repaired(item: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,206 @@
+"""A gateway for any dialect, made of the bundled one's writer and reader on bare HTTP, with each step open to change.
+
+It is correct as it stands. Override a step in a subclass, or give it to `changed` as a function.
+"""
+
+import json
+import ssl
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+
+import httpx2
+from botocore.eventstream import EventStreamBuffer
+
+from swarm_adapters.support import failure
+from swarm_runtime import GatewayError
+from swarm_tck import GatewaySubject
+
+CHAT, RESPONSES, ANTHROPIC = "openai-chat", "openai-responses", "anthropic-messages"
+GEMINI, BEDROCK, OLLAMA = "gemini", "bedrock-converse", "ollama-chat"
+SSE = (CHAT, RESPONSES, ANTHROPIC, GEMINI)
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # trusts nobody, and so loads no certificates
+
+
+@dataclass(frozen=True)
+class Parts:
+    paths: tuple
+    """For a plain call, and for a streamed one."""
+    write: Callable
+    read: Callable
+    assembly: Callable
+
+
+def _parts(dialect, model, options):
+    package = f"swarm_adapters.{dialect.replace('-', '_')}"
+    requests, replies = import_module(f"{package}.requests"), import_module(f"{package}.replies")
+
+    def named(write):
+        return lambda request, stream: write(request, stream) | {"model": model, "stream": stream}
+
+    if dialect == CHAT:
+        write = named(lambda request, stream: requests.request_body(request, options, stream=stream))
+        return Parts(("/chat/completions",) * 2, write, replies.read_reply, replies.ChatAssembly)
+    if dialect == OLLAMA:
+        write = named(lambda request, stream: requests.request_body(request, stream=stream) | options)
+        return Parts(("/api/chat",) * 2, write, replies.read_reply, replies.ChatAssembly)
+    if dialect == ANTHROPIC:
+        write = named(lambda request, _: requests.request_body(request, options))
+        return Parts(("/v1/messages",) * 2, write, replies.read_reply, replies.MessageAssembly)
+    if dialect == RESPONSES:
+        return Parts(
+            ("/responses",) * 2,
+            named(lambda request, _: requests.request_body(request, model, options)),
+            lambda text: replies.read_reply(text, model),
+            lambda: replies.ResponseAssembly(model),
+        )
+    if dialect == GEMINI:
+        return Parts(
+            (f"/v1beta/models/{model}:generateContent", f"/v1beta/models/{model}:streamGenerateContent?alt=sse"),
+            lambda request, _: requests.request_body(request, options),
+            replies.read_reply,
+            replies.GeminiAssembly,
+        )
+    return Parts(
+        (f"/model/{model}/converse", f"/model/{model}/converse-stream"),
+        lambda request, _: {
+            k: v for k, v in requests.request_parameters(request, model, options).items() if v != model
+        },
+        lambda text: replies.read_reply(_with_blobs(json.loads(text)), model),
+        replies.StreamAssembly,
+    )
+
+
+def objects(value):
+    """Every object in a JSON value, each before those inside it."""
+    if isinstance(value, dict):
+        yield value
+    for inner in list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from objects(inner)
+
+
+def _with_blobs(value):
+    for each in objects(value):
+        if "redactedContent" in each:
+            each["redactedContent"] = b64decode(each["redactedContent"])
+    return value
+
+
+def _aws_events(chunks):
+    buffer = EventStreamBuffer()
+    for chunk in chunks:
+        buffer.add_data(chunk)
+        for message in buffer:
+            yield {message.headers.get(":event-type", "error"): json.loads(message.payload)}
+
+
+class Plain:
+    """It has two ways of calling: `complete` and `stream`."""
+
+    def __init__(self, endpoint, **options):
+        self.dialect, self.key, self.model = endpoint.dialect, endpoint.api_key, endpoint.model
+        self.parts = _parts(self.dialect, self.model, options)
+        self.client = httpx2.Client(base_url=endpoint.base_url, trust_env=False, verify=_NO_TLS)
+
+    def request(self, request):
+        return request
+
+    def body(self, body):
+        """Change the request's JSON in place."""
+
+    def http(self, call):
+        """Change the `url`, `headers` or `timeout` in place."""
+
+    def chunks(self, chunks):
+        return chunks
+
+    def lines(self, chunks):
+        rest = b""
+        for chunk in chunks:
+            *whole, rest = (rest + chunk).split(b"\n")
+            yield from (line.decode() for line in whole)
+        yield rest.decode()
+
+    def data(self, data):
+        """Change the JSON of a plain reply, or of one event, in place."""
+
+    def events(self, events):
+        return events
+
+    def texts(self, texts):
+        return texts
+
+    def reply(self, reply):
+        return reply
+
+    def error(self, error):
+        return (
+            TimeoutError() if isinstance(error, httpx2.TimeoutException) else failure(error, self.key, transient=False)
+        )
+
+    def assembly(self):
+        return self.parts.assembly()
+
+    def complete(self, request):
+        with self._answer(request, stream=False) as response:
+            self.data(data := json.loads(response.read()))
+            return self.reply(self.parts.read(json.dumps(data)))
+
+    def stream(self, request):
+        assembly = self.assembly()
+        with self._answer(request, stream=True) as response:
+            events = self.events(self._events(self.chunks(response.iter_bytes())))
+            yield from self.texts(text for event in events if (text := self._take(assembly, event)))
+            yield self.reply(assembly.reply(self.model) if self.dialect == BEDROCK else assembly.reply())
+
+    def _events(self, chunks):
+        if self.dialect == BEDROCK:
+            return _aws_events(chunks)
+        lines = self.lines(chunks)
+        if self.dialect in SSE:
+            lines = (line[5:] for line in lines if line.startswith("data:"))
+        return ("[DONE]" if line.strip() == "[DONE]" else json.loads(line) for line in lines if line.strip())
+
+    def _take(self, assembly, event):
+        if event == "[DONE]":
+            return assembly.take(event)
+        self.data(event)
+        if self.dialect == BEDROCK and "error" in event:
+            raise GatewayError(str(event))
+        return assembly.take(json.dumps(event) if self.dialect in SSE else _with_blobs(event))
+
+    @contextmanager
+    def _answer(self, request, *, stream):
+        written = self.parts.write(self.request(request), stream)
+        self.body(body := json.loads(json.dumps(written, default=lambda blob: b64encode(blob).decode())))
+        headers = {
+            ANTHROPIC: {"x-api-key": self.key, "anthropic-version": "2023-06-01"},
+            GEMINI: {"x-goog-api-key": self.key},
+        }.get(self.dialect, {"authorization": f"Bearer {self.key}"})
+        self.http(call := {"url": self.parts.paths[stream], "headers": headers, "timeout": request.timeout})
+        try:
+            with self.open(self.client.build_request("POST", json=body, **call)) as response:
+                if response.is_error:
+                    raise GatewayError(f"HTTP {response.status_code}: {response.read().decode()}")
+                yield response
+            return
+        except Exception as error:
+            told = self.error(error)
+        raise told
+
+    def open(self, http_request):
+        return closing(self.client.send(http_request, stream=True))
+
+
+def changed(**steps):
+    """A kind of Plain with these functions for steps. None takes a way of calling away."""
+    return type("Changed", (Plain,), {name: step and staticmethod(step) for name, step in steps.items()})
+
+
+def subject_of(kind, retries=0, **options):
+    """What a catalogue takes: a function from a dialect's name to a subject."""
+    return lambda dialect: GatewaySubject(
+        name="plain", dialect=dialect, build=lambda endpoint: kind(endpoint, **options), retries=retries
+    )
