@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from swarm_runtime.transitions import TRANSITIONS, State, Trigger
+from swarm_tck.command.protocol import Protocol
+from swarm_tck.known import KnownFile
 from swarm_tck.report import Report
 from swarm_tck.requirements import AREAS, REQUIREMENTS, TERMS
 from swarm_tck.scenario import Scenario
@@ -37,7 +39,12 @@ def state_machine() -> Iterator[str]:
 
 
 def pages() -> dict[str, str]:
-    schemas = {"report": Report.model_json_schema(), "scenario": Scenario.model_json_schema()}
+    schemas = {
+        "report": Report.model_json_schema(),
+        "scenario": Scenario.model_json_schema(),
+        "known-failures": KnownFile.model_json_schema(),
+        "protocol": Protocol.model_json_schema(),
+    }
     return {
         "specification.md": "\n".join(specification()),
         "state-machine.md": "\n".join(state_machine()),

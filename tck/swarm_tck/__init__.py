@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from swarm_tck.command import CommandSubject as CommandSubject
     from swarm_tck.reference import ReferenceRunner as ReferenceRunner
     from swarm_tck.runner import AgentSetup as AgentSetup
     from swarm_tck.runner import Job as Job
@@ -18,6 +19,7 @@ pytest_plugins = ["swarm_tck.plugin"]
 
 # Public names load on first use, so that `pytest --help` pays for none of them.
 _MODULES = {
+    "command": ["CommandSubject"],
     "reference": ["ReferenceRunner"],
     "runner": ["AgentSetup", "Job", "KitTool", "Outcome", "Setup"],
     "subjects": ["Endpoint", "GatewaySubject", "RuntimeSubject"],

@@ -76,6 +76,7 @@ class ConversationSuite(Suite):
     def start(self) -> None:
         if self.subject.kind == "gateway":
             bundled.require_folder(self.dialect)
+        self.guard.allow(f"localhost:{self.stage.port}")
         self.stage.start()
 
     def close(self) -> None:

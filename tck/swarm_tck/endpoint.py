@@ -14,6 +14,7 @@ import h11
 from swarm_tck.http import HttpRequest
 
 MOST_REQUEST_BYTES = 256 * 2**20
+SERVER_THREAD = "swarm-tck-endpoint"
 
 Wait: TypeAlias = Callable[[Callable[[], bool]], Awaitable[object]]
 """A pause in a response. It is given a function that tells whether the client has hung up."""
@@ -40,7 +41,7 @@ class Server:
     loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.new_event_loop)
 
     def __post_init__(self) -> None:
-        threading.Thread(target=self.loop.run_forever, name="swarm-tck-endpoint", daemon=True).start()
+        threading.Thread(target=self.loop.run_forever, name=SERVER_THREAD, daemon=True).start()
 
     def listen(self, handler: Handler) -> "Listener":
         connections: set[asyncio.Transport] = set()

@@ -32,6 +32,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--swarm-search", metavar="N|30s|5m", help="Generate this many scenarios, or for this long, from a fresh seed."
     )
     option("--swarm-seed", type=int, metavar="N", help="The seed for generated scenarios.")
+    option("--swarm-known-failures", metavar="FILE", help="A TOML file of failures that don't fail the gate.")
+    option("--swarm-write-known-failures", action="store_true", help="Create or update that file from this run.")
     option("--swarm-gate", choices=["all", "safety"], default="all", help="Which requirements decide the exit code.")
     option("--swarm-report", action="append", default=[], metavar="FILE", help="Write a .json report. Repeatable.")
     option(
@@ -42,6 +44,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="How long a subject may take over one way of one case. Default: 10.",
     )
     parser.addini("swarm_adapters", "Subjects to judge when --swarm-adapter is not given.", type="args")
+    parser.addini("swarm_known_failures", "The known-failures file, from the root directory.")
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -26,6 +26,9 @@ def _known_requirement(requirement: str) -> str:
     return requirement
 
 
+RequirementId = Annotated[str, AfterValidator(_known_requirement)]
+
+
 class Data(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
 
@@ -178,7 +181,7 @@ class Scenario(Data):
     format: Literal[1] = 1
     id: str = Field(pattern=r"^[\w./#+@-]+$")
     about: str = ""
-    covers: list[Annotated[str, AfterValidator(_known_requirement)]] = []
+    covers: list[RequirementId] = []
     """The requirements that passing this scenario is evidence for, the main one first."""
     agents: list[Agent] = Field(min_length=1)
     entry: str | None = None

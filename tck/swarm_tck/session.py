@@ -2,12 +2,15 @@
 
 import shlex
 from collections.abc import Generator
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 
 import pytest
 
 from swarm_tck.errors import KitError, unknown
 from swarm_tck.items import CaseItem, SubjectCollector
+from swarm_tck.known import KnownFailures
 from swarm_tck.registry import load_subject
 from swarm_tck.render import formats, text
 from swarm_tck.report import CaseResult, Report
@@ -44,6 +47,7 @@ class KitSession:
         names = list(dict.fromkeys(config.option.swarm_adapter or config.getini("swarm_adapters")))
         if not names:
             raise KitError(_NO_SUBJECT)
+        self._known = _known_failures(config)
         self._suites: dict[str, Suite] = {}
         self._reruns: dict[str, str] = {}
         sources = [
@@ -55,13 +59,14 @@ class KitSession:
             subject = load_subject(name, config.rootpath)
             if subject.name in self._suites:
                 raise KitError(f"two subjects have the name {subject.name!r}: rename one")
-            self._suites[subject.name] = subject.suite(settings)
+            excuse = partial(self._known.excuse, subject.name) if self._known else settings.excuse
+            self._suites[subject.name] = subject.suite(replace(settings, excuse=excuse))
             self._reruns[subject.name] = shlex.join(
                 ["pytest", "-p", "swarm_tck", "--swarm-only", "--swarm-adapter", name, *sources]
             )
         self._results: dict[str, dict[str, CaseResult]] = {name: {} for name in self._suites}
         self._late: list[tuple[str, str]] = []
-        self._late_failures: list[str] = []
+        self._notes: list[str] = []
         self._report: Report | None = None
         known = {case.id for suite in self._suites.values() for case in suite.cases}
         for case_id in set(config.option.swarm_case) - known:
@@ -117,6 +122,12 @@ class KitSession:
             return
         self._charge_late_requests()
         subjects = [tally(suite, self._results[name]) for name, suite in self._suites.items()]
+        if self._known:
+            if self._config.option.swarm_write_known_failures:
+                self._known.update(subjects)
+            for subject in subjects:
+                subject.problems += self._known.problems(subject)
+            self._notes += self._known.other_versions()
         self._report = Report(kit_version=version("swarm-tck"), subjects=subjects)
         for path in self._paths:
             formats.write(self._report, path)
@@ -131,12 +142,25 @@ class KitSession:
                     violation("LIFE-10", "after the case had ended", "no request", "a request was sent")
                 ]
                 result.verdict, result.rerun = "fail", self._reruns[name]
-                self._late_failures.append(f"{name}: {case_id}\n{text.failure(result)}")
+                self._suites[name].excuse(result)
+                self._notes.append(f"{name}: {case_id}\n{text.failure(result)}")
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if not self._report:
             return
         terminalreporter.section("swarm-tck")
-        lines = self._late_failures + [line for subject in self._report.subjects for line in text.summary(subject)]
+        lines = self._notes + [line for subject in self._report.subjects for line in text.summary(subject)]
         for line in lines + [f"report: {path}" for path in self._paths]:
             terminalreporter.line(line)
+
+
+def _known_failures(config: pytest.Config) -> KnownFailures | None:
+    given, configured = config.option.swarm_known_failures, config.getini("swarm_known_failures")
+    updating = config.option.swarm_write_known_failures
+    if given or configured:
+        return KnownFailures(
+            config.invocation_params.dir / given if given else config.rootpath / configured, updating=updating
+        )
+    if updating:
+        raise KitError("--swarm-write-known-failures needs --swarm-known-failures=FILE, to know where to write")
+    return None

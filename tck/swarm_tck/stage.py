@@ -36,7 +36,8 @@ class Stage:
         self.ways: list[Way] = []
         self._settings = settings
         self._listener = shared_server().listen(self.provider)
-        base_url = f"http://127.0.0.1:{self._listener.port}{self.dialect.base_path}"
+        self.port = self._listener.port
+        base_url = f"http://127.0.0.1:{self.port}{self.dialect.base_path}"
         self.endpoint = Endpoint(base_url, API_KEY, model or self.dialect.model, self.dialect.name)
         self._worker: Worker | None = None
         self._built: Any = None
@@ -76,38 +77,47 @@ class Stage:
 
     def play(self, trial: Trial, *, watch_threads: bool = False, linger: float = 0.0) -> None:
         """The trial stays open, to be charged with what comes late, until the caller closes it on the provider."""
+        self.provider.open(trial)
         if self._worker is None:
             self._build().timeout = self._settings.timeout
         assert self._worker
-        self.provider.open(trial)
         self.provider.on_request = self._thread_watch(trial) if watch_threads else lambda record: None
         listening = trial.scenario.secrets() or watches_key(trial.scenario)
         assemble = partial(self.subject.assemble, self._built)
         try:
             with overheard(trial.logs) if listening else nullcontext():
                 self._worker.call(partial(play, trial, assemble, self._worker.loop, linger))
-        except HangError:
-            self._worker = None  # what was built may be stuck for good, so the next trial builds anew
+            self.subject.check_built(self._built)
+        except (HangError, KitError):
+            self._discard()  # what was built may be stuck or dead, so the next trial builds anew
             raise
         except (SystemExit, GeneratorExit) as error:
             raise KitError(f"the subject raised {error!r}: it must not end the process") from None
         self.provider.on_request(trial.current)
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
+        self._discard()
         self._listener.close()
 
+    def _discard(self) -> None:
+        worker, built, self._worker, self._built = self._worker, self._built, None, None
+        if built is not None:
+            self.subject.release(built)
+        if worker:
+            worker.close()
+
     def _build(self) -> Worker:
-        self._worker = worker = Worker(self._settings.timeout * _STARTUP_FACTOR)
+        worker = Worker(self._settings.timeout * _STARTUP_FACTOR)
         try:
             self._built = worker.call(partial(self.subject.build, self.endpoint))
         except HangError:
             raise KitError(f"`build` did not return within {worker.timeout:g} s") from None
-        except KitError:
-            raise
         except (Exception, SystemExit) as error:
+            worker.close()
+            if isinstance(error, KitError):
+                raise
             raise KitError(f"`build` raised. It is called once, with an Endpoint.\n{_traced(error)}") from None
+        self._worker = worker
         return worker
 
     def _thread_watch(self, trial: Trial) -> Callable[[Record], None]:

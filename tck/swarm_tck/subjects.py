@@ -48,10 +48,14 @@ class Endpoint:
 class Subject(ABC):
     name: str
     dialect: str
+    allow: Collection[str] = ()
+    """Addresses that it may connect to besides the endpoint: `host:port`, `host`, or a Unix socket's path."""
     kind: ClassVar[str]
 
     def __post_init__(self) -> None:
         dialect_named(self.dialect)
+        if isinstance(self.allow, str):
+            raise KitError(f"allow must be a list of addresses: write [{self.allow!r}]")
 
     @abstractmethod
     def suite(self, settings: "Settings") -> "Suite": ...
@@ -92,6 +96,9 @@ class RuntimeSubject(Subject):
     def check_built(self, built: Any) -> None:
         """Raise KitError if what `build` gave can't work. Only `assemble` knows that of a runtime."""
 
+    def release(self, built: Any) -> None:
+        """End what `build` started. This may be called while the subject hangs, from another thread."""
+
     def ways(self, built: Any, runner: object) -> list[Way]:
         if ways := [way for way, method in RUNNER_METHODS.items() if getattr(runner, method, None)]:
             return ways
@@ -111,6 +118,7 @@ class GatewaySubject(RuntimeSubject):
         build: Callable[[Endpoint], Gateway],
         tools: Callable[[Sequence[KitTool]], ToolBridge] = KitBridge,
         retries: int | None = None,
+        allow: Collection[str] = (),
     ) -> None:
         super().__init__(
             name=name,
@@ -119,6 +127,7 @@ class GatewaySubject(RuntimeSubject):
             assemble=lambda gateway, setup: ReferenceRunner(gateway, setup, tools),
             evidence=tuple(EVIDENCE),
             retries=retries,
+            allow=allow,
         )
 
     def check_built(self, built: Any) -> None:

@@ -12,8 +12,11 @@ from time import perf_counter
 from typing import ClassVar
 
 from swarm_tck.errors import KitError
-from swarm_tck.report import CaseResult
+from swarm_tck.guard import Guard
+from swarm_tck.report import CaseResult, fails_gate
 from swarm_tck.subjects import Subject
+
+_OFFLINE = "Switch off tracing, use `endpoint.base_url`, or name the address in the subject's `allow`."
 
 GENERATED = "generated"
 """The id of the case that searches."""
@@ -72,6 +75,7 @@ class Suite(ABC):
     def __init__(self, subject: Subject, settings: Settings) -> None:
         self.subject = subject
         self.settings = settings
+        self.guard = Guard(subject.allow)
         self._started = False
         self._unusable = False
 
@@ -97,6 +101,23 @@ class Suite(ABC):
         """A subject that can't start is one error, in the first case. The rest are not run."""
         if self._unusable:
             return CaseResult(id=case.id, verdict="not-run", covers=list(case.covers), reason="the subject can't start")
+        with self.guard.watching():
+            result = self._attempt(case)
+        self.excuse(result)
+        # A failing case has its own story to tell, so a refusal waits for one that hasn't.
+        is_failing = result.verdict == "fail" and fails_gate(result, "safety")
+        if not is_failing and (refused := self.guard.take_refused()):
+            told = f"the subject tried to reach {', '.join(refused)}, and was refused. {_OFFLINE}"
+            result.verdict, result.reason = "error", f"{told}\n{result.reason}" if result.verdict == "error" else told
+        return result
+
+    def excuse(self, result: CaseResult) -> None:
+        for violation in result.violations:
+            violation.known = self.settings.excuse(result.id, violation.requirement)
+        if result.violations and all(violation.known for violation in result.violations):
+            result.verdict = "known-failure"
+
+    def _attempt(self, case: Case) -> CaseResult:
         since = perf_counter()
         try:
             if not self._started:

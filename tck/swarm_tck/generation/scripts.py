@@ -87,7 +87,7 @@ class _Writer:
             {"writes": {"step": "written"}},
             {"returns": f"{call.returns} {secret}"},
         ]
-        twists = [*mild, {"raises": "The tool has failed."}, *mild]
+        twists: list[dict[str, object]] = [*mild, {"raises": "The tool has failed."}, *mild]
         return call.model_copy(update=twists[self.draw(st.integers(0, 6))]) if self.draw(rarely(4)) else call
 
     def _invalid(self, agent: Agent) -> Reply:

@@ -1,0 +1,81 @@
+// An OpenAI Chat Completions gateway on the official SDK.
+import { createHash } from "node:crypto";
+import OpenAI from "openai";
+
+const STOPS = { length: "token_limit", content_filter: "refusal" };
+
+export class Gateway {
+  constructor({ base_url, api_key, model }) {
+    this.client = new OpenAI({ baseURL: base_url, apiKey: api_key, maxRetries: 0 });
+    this.model = model;
+  }
+
+  // A provider may echo the key that it refused.
+  scrub(text) {
+    return text.replaceAll(this.client.apiKey, "[key]");
+  }
+
+  async complete(request, signal) {
+    const { choices, usage } = await this.#create(request, signal, {});
+    const { message, finish_reason } = choices[0];
+    const calls = (message.tool_calls ?? []).map((call) => ({ id: call.id, ...call.function }));
+    return reply(textOf(message), calls, message.refusal ? "content_filter" : finish_reason, usage);
+  }
+
+  async stream(request, signal, onText) {
+    const chunks = await this.#create(request, signal, { stream: true, stream_options: { include_usage: true } });
+    const calls = [];
+    let text = "", refused = false, finishReason = null, usage;
+    for await (const chunk of chunks) {
+      usage = chunk.usage ?? usage;
+      const { delta = {}, finish_reason } = chunk.choices[0] ?? {};
+      finishReason = finish_reason ?? finishReason;
+      refused ||= Boolean(delta.refusal);
+      if (textOf(delta)) onText(textOf(delta));
+      text += textOf(delta);
+      for (const { index, id, function: piece } of delta.tool_calls ?? []) {
+        let call = calls.findLast((each) => each.index === index && (!id || each.id === id));
+        if (!call) calls.push((call = { index, id, name: piece.name, arguments: "" }));
+        call.arguments += piece.arguments ?? "";
+      }
+    }
+    // The SDK ends its loop quietly when a stream is cut off.
+    if (finishReason === null) throw new Error("the stream stopped before its end");
+    return reply(text, calls, refused ? "content_filter" : finishReason, usage);
+  }
+
+  // The runtime cancels a call at its timeout, so the signal covers that too.
+  #create({ instructions, messages, tools }, signal, extra) {
+    const system = instructions ? [{ role: "system", content: instructions }] : [];
+    const body = { model: this.model, messages: [...system, ...messages.map(write)], ...extra };
+    if (tools.length) body.tools = tools.map((tool) => ({ type: "function", function: tool }));
+    return this.client.chat.completions.create(body, { signal });
+  }
+}
+
+function write(message) {
+  if (message.role === "user") return { role: "user", content: message.text };
+  if (message.role === "tool") return { role: "tool", tool_call_id: legal(message.call_id), content: message.content };
+  const parts = (kind) => message.parts.filter((part) => part.kind === kind);
+  const calls = parts("call").map(({ id, name, arguments: text }) => (
+    { id: legal(id), type: "function", function: { name, arguments: text } }
+  ));
+  const content = parts("text").map((part) => part.text).join("") || null;
+  return { role: "assistant", content, ...(calls.length && { tool_calls: calls }) };
+}
+
+// A history from another provider may have ids that this one refuses.
+const legal = (id) => (/^[\w-]{1,40}$/.test(id) ? id : createHash("sha1").update(id).digest("hex"));
+
+function textOf({ content, refusal }) {
+  return Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : content || refusal || "";
+}
+
+function reply(text, calls, finishReason, usage) {
+  const asParts = calls.map((call) => ({ kind: "call", id: call.id ?? "", name: call.name, arguments: call.arguments ?? "" }));
+  return {
+    parts: [...(text ? [{ kind: "text", text }] : []), ...asParts],
+    stop: STOPS[finishReason] ?? (calls.length ? "tool_calls" : "answer"),
+    usage: usage ? { input_tokens: usage.prompt_tokens, output_tokens: usage.completion_tokens } : null,
+  };
+}
