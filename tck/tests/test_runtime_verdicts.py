@@ -36,7 +36,9 @@ class SendsAnIllegalRequest(Toy):
 
 class RefusesRoutingWhenRun(Toy):
     def routing_specs(self, talk):
-        raise NotImplementedError
+        if specs := super().routing_specs(talk):
+            raise NotImplementedError
+        return specs
 
 
 class LoopsOffTheScript(runtimes_life.StartsCountingAnewAtAHandoff):

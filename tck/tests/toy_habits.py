@@ -36,7 +36,7 @@ class OneToolPerTarget(Toy):
 
     def route(self, talk, name, arguments):
         if name not in (routes := self.routes(talk)):
-            raise InvalidCallError(f"There is no {name}. Try: {', '.join(routes)}.")
+            raise InvalidCallError(f"There is no {self.hide(name)}. Try: {', '.join(routes)}.")
         return routes[name]
 
 
@@ -73,6 +73,7 @@ class RemovesOpenCalls(Toy):
             for m in talk.messages
         ]
         talk.messages = [m for m in pruned if m.role != "assistant" or m.text or m.calls]
+        talk.open_calls = []
 
 
 class AddsToInstructions(Toy):

@@ -121,13 +121,25 @@ class Toy:
     def first_talk(self):
         job = self.job
         values = deepcopy(job.context.public | job.context.internal | self.secrets) if job.context else {}
-        talk = Talk(self.setup.agent(job.agent or self.setup.entry), list(self.earlier_messages()), values)
+        talk = Talk(self.setup.agent(job.agent or self.setup.entry), [], values)
+        self.restore(talk, self.earlier_messages())
         if job.prompt:
             talk.messages.append(UserMessage(self.hide(job.prompt)))
         return talk
 
     def earlier_messages(self):
         return load_history(json.dumps(self.job.history)) if self.job.history else ()
+
+    def restore(self, talk, messages):
+        """A history may have been saved in mid-batch."""
+        for message in messages:
+            if message.role == "tool":
+                talk.open_calls = [call for call in talk.open_calls if call.id != message.call_id]
+            else:
+                self.close_open_calls(talk)
+                talk.open_calls = message.calls if message.role == "assistant" else []
+            talk.messages.append(message)
+        self.close_open_calls(talk)
 
     def converse(self, talk):
         while True:
@@ -277,7 +289,11 @@ class Toy:
     def legal(self, call, used):
         call_id = call.id if call.id and call.id not in used else f"toy{len(used):06}"
         used.add(call_id)
-        name = call.name if re.fullmatch(r"[\w-]{1,64}", call.name, re.ASCII) else "misnamed"
+        name = (
+            call.name
+            if re.fullmatch(r"[\w-]{1,64}", call.name, re.ASCII) and self.hide(call.name) == call.name
+            else "misnamed"
+        )
         return replace(call, id=call_id, name=name, arguments=self.hide(call.arguments) if parsed(call) else "{}")
 
     def add_result(self, talk, text, *, is_error=False):

@@ -75,7 +75,7 @@ class Hearing:
     def resumed_under(self) -> list[str]:
         """The requirement that governs the history that this run starts from, if it has one."""
         if self.record.run.history:
-            return ["WIRE-05"] * ("WIRE-05" in self.trial.scenario.covers)
+            return [each for each in ("WIRE-05", "LIFE-06") if each in self.trial.scenario.covers]
         if not self.record.run.resume:
             return []
         earlier = self.others[self.trial.records.index(self.record) - 1]
