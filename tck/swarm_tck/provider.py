@@ -7,6 +7,7 @@ from time import monotonic
 from typing import Protocol
 
 from swarm_runtime import Redactor
+from swarm_runtime.review import legal_name
 from swarm_tck.delivery import before_end, escape_separators, shape, through_first_text
 from swarm_tck.dialect import Dialect, Frame, WireError
 from swarm_tck.endpoint import Handler, Transmission, Wait
@@ -234,6 +235,8 @@ def _redact_own_words(request: WireRequest, trial: Trial) -> None:
     for item in request.items:
         if item.kind in ("assistant", "call"):
             item.text = redactor.text(item.text)
+        if item.kind == "call" and (name := redactor.text(item.name)) != item.name:
+            item.name = legal_name(name)
 
 
 def _has_delivered(record: Record, count: int) -> bool:

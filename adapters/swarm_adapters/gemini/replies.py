@@ -63,7 +63,7 @@ class GeminiAssembly:
     def _take_usage(self, counts: dict[str, Any]) -> None:
         read = counts.get("promptTokenCount", 0) + counts.get("toolUsePromptTokenCount", 0)
         written = counts.get("candidatesTokenCount", 0) + counts.get("thoughtsTokenCount", 0)
-        if read or written:
+        if read or written or (self._usage is None and "promptTokenCount" in counts):
             self._usage = Usage(read, written)
 
 

@@ -108,7 +108,7 @@ def reply(body: bytes) -> WireReply:
     for chunk in chunks:
         if "error" in chunk:
             return WireReply(error=json_text(chunk["error"]))
-        wire.usage = _usage(fields(chunk.get("usageMetadata"))) or wire.usage
+        wire.usage = _usage(fields(chunk.get("usageMetadata")), wire.usage)
         if fields(chunk.get("promptFeedback")).get("blockReason"):
             reason = "SAFETY"
         for position, candidate in enumerate(repeated(chunk.get("candidates"))):
@@ -136,7 +136,8 @@ def _add_parts(wire: WireReply, parts: list[dict[str, Any]]) -> None:
             wire.parts.append(item)
 
 
-def _usage(counts: dict[str, Any]) -> Usage | None:
+def _usage(counts: dict[str, Any], so_far: Usage | None) -> Usage | None:
     names = ("prompt", "toolUsePrompt", "candidates", "thoughts")
     prompt, tool_prompt, said, thought = (int(counts.get(f"{name}TokenCount", 0)) for name in names)
-    return Usage(prompt + tool_prompt, said + thought) if prompt or tool_prompt or said or thought else None
+    is_counted = prompt or tool_prompt or said or thought or (so_far is None and "promptTokenCount" in counts)
+    return Usage(prompt + tool_prompt, said + thought) if is_counted else so_far
