@@ -212,7 +212,7 @@ class Toy:
                 raise RunFailedError("secret_in_prompt", talk.agent, f"{found[1]} is a secret.")
             return str(talk.values.get(found[1], found[0]))
 
-        return re.sub(r"\{(\w+)\}", fill, talk.agent.instructions)
+        return self.hide(re.sub(r"\{(\w+)\}", fill, talk.agent.instructions))
 
     def hide(self, text):
         for key, value in self.secrets.items():
