@@ -23,7 +23,7 @@ def request(body: Any) -> WireRequest:
         else:
             wire.beyond = f"a tool of type {tool['type']}"
     choice = body.get("tool_choice") or "auto"
-    if isinstance(choice, dict) and choice["type"] == "allowed_tools":
+    if isinstance(choice, dict) and choice.get("type") == "allowed_tools":
         allowed = {tool["function"]["name"] for tool in choice["allowed_tools"]["tools"] if "function" in tool}
         wire.tools = [tool for tool in wire.tools if tool.name in allowed]
         choice = choice["allowed_tools"]["mode"]
