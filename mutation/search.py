@@ -1,0 +1,60 @@
+"""Finds a killing case for each mutant that has one, in few runs of the suite."""
+
+from collections import Counter, defaultdict
+
+from mutants import Mutant
+from trials import Trials, UnloadableError
+
+_FIRST_GUESSES = 3
+
+
+class Search:
+    def __init__(self, trials: Trials) -> None:
+        self.killers: dict[Mutant, str] = {}
+        self.unloadable: set[Mutant] = set()
+        self._trials = trials
+        self._cases = sorted(trials.seconds, key=trials.seconds.__getitem__)
+        self._kills: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+
+    def alive(self, mutants: list[Mutant]) -> list[Mutant]:
+        return [mutant for mutant in mutants if mutant not in self.killers and mutant not in self.unloadable]
+
+    def guess(self, mutant: Mutant, last_killer: str | None) -> None:
+        """Try its last killer, the killers of its neighbours, and the cheapest cases that reach its line."""
+        reaching, kills = self._trials.reaching[mutant.file, mutant.line], self._kills[mutant.file, mutant.function]
+        cases = sorted((case for case in self._cases if case in reaching), key=lambda case: -kills[case])
+        self._sift([mutant], [case for case in self._cases if case == last_killer] + cases[:_FIRST_GUESSES])
+
+    def exhaust(self, mutants: list[Mutant], *, alone: bool) -> None:
+        """Try every case that reaches them. They share runs: one may mask another, but each kill is made alone."""
+        crowds: list[list[Mutant]] = []
+        for mutant in self.alive(mutants):
+            crowd = next((crowd for crowd in crowds if not alone and not any(map(mutant.overlaps, crowd))), [])
+            crowds += [] if crowd else [crowd]
+            crowd.append(mutant)
+        for number, crowd in enumerate(crowds, 1):
+            print(f"group {number} of {len(crowds)}: {len(crowd)} mutants", flush=True)
+            self._sift(crowd, [case for case in self._cases if any(self._reaches(case, each) for each in crowd)])
+
+    def _reaches(self, case: str, mutant: Mutant) -> bool:
+        return not mutant.function or case in self._trials.reaching[mutant.file, mutant.function]
+
+    def _sift(self, crowd: list[Mutant], cases: list[str]) -> None:
+        try:
+            killer = self._trials.first_failure(crowd, cases)
+        except UnloadableError:
+            self.unloadable.update(crowd if len(crowd) == 1 else ())
+            self._sift_halves(crowd, cases)
+            return
+        if killer and len(crowd) == 1:
+            self.killers[crowd[0]] = killer
+            self._kills[crowd[0].file, crowd[0].function][killer] += 1
+        elif killer:
+            self._sift_halves(crowd, [killer])
+            if rest := self.alive(crowd):
+                self._sift(rest, cases[cases.index(killer) + 1 :])
+
+    def _sift_halves(self, crowd: list[Mutant], cases: list[str]) -> None:
+        if middle := len(crowd) // 2:
+            self._sift(crowd[:middle], cases)
+            self._sift(crowd[middle:], cases)
