@@ -1,0 +1,69 @@
+"""Reads a LangChain message, whole or joined from chunks."""
+
+import json
+from dataclasses import replace
+from typing import Any, cast
+
+from langchain_core.messages import AIMessage, AIMessageChunk
+
+from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
+
+# Integrations that don't normalise the reason pass on their provider's name and words for it.
+_REASON_KEYS = ("normalized_finish_reason", "finish_reason", "stop_reason", "stopReason", "done_reason")
+_STOPS = {
+    **dict.fromkeys(("length", "max_tokens", "model_length", "context_exceeded"), Stop.TOKEN_LIMIT),
+    **dict.fromkeys(("refusal", "content_filter", "content_filtered", "guardrail_intervened", "safety"), Stop.REFUSAL),
+    **dict.fromkeys(("malformed_function_call", "malformed_tool_use", "malformed_model_output"), Stop.MALFORMED),
+    "schema_enforcement_failed": Stop.MALFORMED,
+    "pause_turn": Stop.TOKEN_LIMIT,
+}
+_CALL_BLOCKS = ("tool_call", "tool_call_chunk", "invalid_tool_call")
+
+
+def finish_reason(message: AIMessage) -> str:
+    reasons = [str(reason).lower() for key in _REASON_KEYS if (reason := message.response_metadata.get(key))]
+    return next((reason for reason in reasons if reason != "other"), "other" if reasons else "")
+
+
+def read_reply(message: AIMessage, data_key: str) -> ModelReply:
+    if (reason := finish_reason(message)) == "error":
+        raise GatewayError("the provider ended its reply with an error", transient=True)
+    parts = _parts(message, data_key)
+    usual = Stop.TOOL_CALLS if any(part.kind == "call" for part in parts) else Stop.ANSWER
+    counts = message.usage_metadata
+    usage = Usage(counts["input_tokens"], counts["output_tokens"]) if counts else None
+    return ModelReply(tuple(parts), _STOPS.get(reason, usual), usage)
+
+
+def _parts(message: AIMessage, data_key: str) -> list[Part]:
+    def kept(block: dict[str, Any], *fields: str) -> dict[str, Any] | None:
+        own = {field: block[field] for field in fields if field in block}
+        return {data_key: {"provider": message.response_metadata.get("model_provider"), "block": own}} if own else None
+
+    calls = _calls(message)
+    parts: list[Part] = []
+    for block in cast(list[dict[str, Any]], message.content_blocks):
+        if block["type"] in _CALL_BLOCKS:
+            if call := next((call for call in calls if call.id == block.get("id")), None):
+                calls.remove(call)
+                parts.append(ToolCall(call.id, call.name, call.arguments, kept(block, "extras")))
+        elif block["type"] in ("text", "refusal"):
+            parts.append(Text(block.get(block["type"], ""), kept(block, "id", "extras")))
+        else:  # reasoning, and whatever else the provider wants back: redacted thinking, its own tools' work
+            parts.append(Reasoning(block.get("reasoning", ""), kept(block, *(key for key in block if key != "index"))))
+    return [*parts, *calls]
+
+
+def _calls(message: AIMessage) -> list[ToolCall]:
+    """A chunk's `tool_calls` hold cut-off JSON that LangChain has completed, so read the model's own text."""
+    if isinstance(message, AIMessageChunk):
+        calls: list[ToolCall] = []
+        for raw in message.tool_call_chunks:
+            if calls and raw["index"] is None and not (raw["id"] or raw["name"]):  # LangChain joins by index alone
+                calls[-1] = replace(calls[-1], arguments=calls[-1].arguments + (raw["args"] or ""))
+            else:
+                calls.append(ToolCall(raw["id"] or "", raw["name"] or "", raw["args"] or ""))
+        return calls
+    parsed = [ToolCall(call["id"] or "", call["name"], json.dumps(call["args"])) for call in message.tool_calls]
+    broken = [ToolCall(raw["id"] or "", raw["name"] or "", raw["args"] or "") for raw in message.invalid_tool_calls]
+    return parsed + broken

@@ -1,0 +1,77 @@
+"""The four ways of calling LiteLLM."""
+
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, closing, contextmanager
+from types import ModuleType
+from typing import Any
+
+from swarm_adapters.litellm.replies import read_reply, text_in
+from swarm_adapters.litellm.requests import write_request
+from swarm_adapters.support import failure, is_transient
+from swarm_runtime import GatewayError, ModelReply, ModelRequest
+
+_KEY_NAMES = ("api_key", "secret_access_key", "session_token", "ad_token", "bearer_token_bedrock")
+_STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
+
+
+class LiteLLMGateway:
+    """`model` is LiteLLM's name for it, such as "anthropic/claude-sonnet-4-5". `options` go to `completion`."""
+
+    def __init__(self, model: str, **options: Any) -> None:
+        import litellm  # not at the top: importing it takes seconds, and fetches a price list unless told not to
+
+        self._litellm: ModuleType = litellm
+        self._options = {"model": model, **options}
+        provider = options.get("custom_llm_provider") or model.partition("/")[0]
+        self._data_key = f"litellm:{provider}"
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        with self._translated():
+            return read_reply(self._litellm.completion(**self._arguments(request)), self._data_key)
+
+    async def acomplete(self, request: ModelRequest) -> ModelReply:
+        with self._translated():
+            return read_reply(await self._litellm.acompletion(**self._arguments(request)), self._data_key)
+
+    def stream(self, request: ModelRequest) -> Iterator[str | ModelReply]:
+        chunks = []
+        with self._translated():
+            with closing(self._litellm.completion(**self._arguments(request) | _STREAMED)) as stream:
+                for chunk in stream:
+                    chunks.append(chunk)
+                    if text := text_in(chunk):
+                        yield text
+            yield self._joined(stream, chunks)
+
+    async def astream(self, request: ModelRequest) -> AsyncIterator[str | ModelReply]:
+        chunks = []
+        with self._translated():
+            async with aclosing(await self._litellm.acompletion(**self._arguments(request) | _STREAMED)) as stream:
+                async for chunk in stream:
+                    chunks.append(chunk)
+                    if text := text_in(chunk):
+                        yield text
+            yield self._joined(stream, chunks)
+
+    def _arguments(self, request: ModelRequest) -> dict[str, Any]:
+        return write_request(request, self._options, self._data_key)
+
+    def _joined(self, stream: Any, chunks: list[Any]) -> ModelReply:
+        # The last chunk says "stop" even if the provider never did.
+        if not (stream.received_finish_reason or stream.intermittent_finish_reason or stream.is_mock):
+            raise GatewayError("the reply stopped with no finish reason", transient=True)
+        return read_reply(self._litellm.stream_chunk_builder(chunks), self._data_key)
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except (self._litellm.Timeout, TimeoutError):
+            raise TimeoutError from None
+        except Exception as error:
+            settings = [*self._options.items(), *os.environ.items(), ("api_key", self._litellm.api_key)]
+            keys = [value for name, value in settings if name.lower().endswith(_KEY_NAMES)]
+            transient = getattr(error, "transient", False) or is_transient(getattr(error, "status_code", None) or 0)
+            scrubbed = failure(error, *keys, transient=transient)
+            raise scrubbed from scrubbed.__cause__

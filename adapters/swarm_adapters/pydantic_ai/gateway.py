@@ -1,0 +1,101 @@
+"""The four ways of calling a Pydantic AI model."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from pydantic_ai import direct, exceptions
+from pydantic_ai.models import KnownModelName, Model, infer_model
+from pydantic_ai.models.fallback import FallbackModel
+from pydantic_ai.models.wrapper import WrapperModel
+
+from swarm_adapters.pydantic_ai.loop import arelay, model_loop, relay
+from swarm_adapters.pydantic_ai.replies import has_finish_reason, read_reply, text_in
+from swarm_adapters.pydantic_ai.requests import write_messages, write_parameters
+from swarm_adapters.support import failure, is_transient
+from swarm_runtime import GatewayError, ModelReply, ModelRequest
+
+_TIMEOUTS = (exceptions.ModelTimeoutError, exceptions.ModelRequestTimeout, TimeoutError)
+_TRANSIENT = (exceptions.ModelConnectionError, exceptions.ModelUnavailableError, exceptions.ModelServerError)
+
+
+class PydanticAIGateway:
+    """`model` is a Model or its name. Settings, such as a temperature, go on the Model.
+
+    Calls run on a background event loop, so any thread or loop may share the gateway. Don't also use the model's
+    client on a loop of your own.
+
+    A stream that gives no finish reason counts as cut off. For a model that never gives one, set
+    `needs_finish_reason=False`.
+    """
+
+    def __init__(self, model: Model | KnownModelName | str, *, needs_finish_reason: bool = True) -> None:
+        self._model = infer_model(model)
+        self._needs_finish_reason = needs_finish_reason
+        model_loop()  # now, so that no run starts it
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        call = asyncio.run_coroutine_threadsafe(self._ask(request), model_loop())
+        try:
+            return call.result()
+        finally:
+            call.cancel()
+
+    async def acomplete(self, request: ModelRequest) -> ModelReply:
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._ask(request), model_loop()))
+
+    def stream(self, request: ModelRequest) -> Iterator[str | ModelReply]:
+        return relay(partial(self._ask_streamed, request))
+
+    def astream(self, request: ModelRequest) -> AsyncIterator[str | ModelReply]:
+        return arelay(partial(self._ask_streamed, request))
+
+    async def _ask(self, request: ModelRequest) -> ModelReply:
+        with self._translated():
+            return read_reply(await direct.model_request(**self._arguments(request)))
+
+    async def _ask_streamed(self, request: ModelRequest, put: Callable[[str | ModelReply], object]) -> None:
+        with self._translated():
+            async with direct.model_request_stream(**self._arguments(request)) as stream:
+                async for event in stream:
+                    if text := text_in(event):
+                        put(text)
+            response = stream.get()
+            if self._needs_finish_reason and not has_finish_reason(response):
+                raise GatewayError("the reply stopped with no finish reason", transient=True)
+            reply = read_reply(response)
+            if reply.text and not response.text:  # a refusal has no events
+                put(reply.text)
+            put(reply)
+
+    def _arguments(self, request: ModelRequest) -> dict[str, Any]:
+        return {
+            "model": self._model,
+            "messages": write_messages(request),
+            "model_request_parameters": write_parameters(request),
+            "model_settings": {"request_timeout": request.timeout},
+        }
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except _TIMEOUTS:
+            raise TimeoutError from None
+        except Exception as error:
+            lost = isinstance(error, _TRANSIENT) or getattr(error, "transient", False)
+            transient = lost or is_transient(getattr(error, "status_code", None) or 0)
+            scrubbed = failure(error, *_keys(self._model), transient=transient)
+            raise scrubbed from scrubbed.__cause__
+
+
+def _keys(model: Model) -> list[object]:
+    """The credentials that the model's SDK clients show."""
+    if isinstance(model, FallbackModel):
+        return [key for each in model.models for key in _keys(each)]
+    if isinstance(model, WrapperModel):
+        return _keys(model.wrapped)
+    client = model.provider and model.provider.client
+    return [getattr(client, name, None) for name in ("api_key", "auth_token")]
