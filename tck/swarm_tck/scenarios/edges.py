@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from swarm_runtime import AssistantMessage, Limits, Message, Stop, ToolCall, ToolResult, Usage, UserMessage
-from swarm_tck.scenario import Agent, Call, Effects, Reply, Scenario, Values, Way
+from swarm_tck.scenario import Agent, Call, Effects, Failure, Reply, Scenario, Values, Way
 from swarm_tck.scenarios.secret import CONTEXT, SECRET
-from swarm_tck.scenarios.shorthand import DESK, DONE, SOLO, calls, case, delegate, lookup, run
+from swarm_tck.scenarios.shorthand import DESK, DONE, SOLO, calls, case, delegate, handoff, lookup, run
 
 # What these cases test does not depend on the way of calling, and each way costs time.
 _TWO_WAYS: list[Way] = ["sync", "async-stream"]
@@ -117,6 +117,15 @@ def _lifecycle() -> Iterator[Scenario]:
         hooked,
         run(delegate(), DONE, cancel=True, code="cancelled"),
         ways=["async"],
+    )
+    yield case(
+        "edge/resume-failed-target",
+        "the agent that took over fails, and speaks in the next run",
+        "LIFE-06 ROUTE-03",
+        DESK,
+        run(handoff("billing"), Reply(failure=Failure()), code="model_failed"),
+        run(DONE, prompt="Please try again.", resume=True, speakers="billing"),
+        ways=_TWO_WAYS,
     )
     yield case(
         "edge/no-delegation",
