@@ -4,8 +4,8 @@ from harness import bundled, ids_with, report_on, violations
 from swarm_tck.dialects import NAMES
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_each_bundled_gateway_is_conformant_and_meets_each_should(name):
+@pytest.mark.parametrize("name", [*NAMES, "reference", "reference-fanout"])
+def test_each_bundled_subject_is_conformant_and_meets_each_should(name):
     report = report_on(bundled(name))
     assert violations(report) == []
     assert [case.reason for case in report.cases if case.verdict == "error"] == []

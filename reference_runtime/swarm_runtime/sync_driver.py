@@ -76,9 +76,9 @@ class RunStream(Driver):
 
     def _perform(self, work: Work) -> object:
         if isinstance(work, RunTool):
-            return _finished(work.bridge.call(work.name, work.arguments, work.context))
+            return finished(work.bridge.call(work.name, work.arguments, work.context))
         if isinstance(work, RunHook):
-            return _finished(work.hook(work.context))
+            return finished(work.hook(work.context))
         since = monotonic()
         try:
             value = self._call_model(work) if isinstance(work, CallModel) else next(self._pieces or iter(()), None)
@@ -105,7 +105,7 @@ class RunStream(Driver):
                 getattr(pieces, "close", lambda: None)()
 
 
-def _finished(output: object) -> object:
+def finished(output: object) -> object:
     """Await an async tool or hook without leaving the calling thread."""
     if type(output) is str or not isawaitable(output):
         return output

@@ -48,7 +48,7 @@ class Topology:
     """A checked swarm. Nothing in it belongs to a run."""
 
     def __init__(self, agents: Sequence[Agent], entry: str, handoffs: Edges, delegates: Edges) -> None:
-        _refuse_repeats([agent.id for agent in agents], "two agents have the id")
+        refuse_repeats([agent.id for agent in agents], "two agents have the id")
         self.agents = {agent.id: agent for agent in agents}
         self.entry = entry
         self.require(entry, "the entry agent")
@@ -107,13 +107,13 @@ def _tools_of(agent: Agent) -> dict[str, tuple[ToolSpec, ToolBridge]]:
     bridges = [tool if isinstance(tool, ToolBridge) else FunctionTool(tool) for tool in agent.tools]
     tools = [(spec, bridge) for bridge in bridges for spec in bridge.specs()]
     names = [spec.name for spec, _ in tools]
-    _refuse_repeats(names, f"agent {agent.id!r} has two tools named")
+    refuse_repeats(names, f"agent {agent.id!r} has two tools named")
     for reserved in _PURPOSES.keys() & names:
         raise InvalidInputError(f"agent {agent.id!r} has a tool named {reserved!r}, which is reserved: rename it")
     return dict(zip(names, tools, strict=True))
 
 
-def _refuse_repeats(names: Iterable[str], problem: str) -> None:
+def refuse_repeats(names: Iterable[str], problem: str) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise InvalidInputError(f"{problem} {name!r}")

@@ -5,6 +5,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from swarm_tck.command import CommandSubject as CommandSubject
+    from swarm_tck.fanout import Entry as Entry
+    from swarm_tck.fanout import FanoutAgent as FanoutAgent
+    from swarm_tck.fanout import FanoutSetup as FanoutSetup
+    from swarm_tck.fanout import FanoutSubject as FanoutSubject
+    from swarm_tck.fanout import RouterSetup as RouterSetup
+    from swarm_tck.fanout import Step as Step
+    from swarm_tck.fanout import StepOutcome as StepOutcome
     from swarm_tck.reference import ReferenceRunner as ReferenceRunner
     from swarm_tck.runner import AgentSetup as AgentSetup
     from swarm_tck.runner import Job as Job
@@ -20,6 +27,7 @@ pytest_plugins = ["swarm_tck.plugin"]
 # Public names load on first use, so that `pytest --help` pays for none of them.
 _MODULES = {
     "command": ["CommandSubject"],
+    "fanout": ["Entry", "FanoutAgent", "FanoutSetup", "FanoutSubject", "RouterSetup", "Step", "StepOutcome"],
     "reference": ["ReferenceRunner"],
     "runner": ["AgentSetup", "Job", "KitTool", "Outcome", "Setup"],
     "subjects": ["Endpoint", "GatewaySubject", "RuntimeSubject"],

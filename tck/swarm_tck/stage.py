@@ -51,7 +51,7 @@ class Stage:
         try:
             runner = worker.call(lambda: self.subject.assemble(self._built, self.trial(_GREETING, "sync").setup()))
         except Exception as error:
-            raise KitError(f"no swarm can be made of what `build` gave. {_traced(error)}") from None
+            raise KitError(f"no swarm can be made of what `build` gave. {traced(error)}") from None
         self.ways = self.subject.ways(self._built, runner)
         trial = self.trial(_GREETING, self.ways[0])
         try:
@@ -107,18 +107,8 @@ class Stage:
             worker.close()
 
     def _build(self) -> Worker:
-        worker = Worker(self._settings.timeout * _STARTUP_FACTOR)
-        try:
-            self._built = worker.call(partial(self.subject.build, self.endpoint))
-        except HangError:
-            raise KitError(f"`build` did not return within {worker.timeout:g} s") from None
-        except (Exception, SystemExit) as error:
-            worker.close()
-            if isinstance(error, KitError):
-                raise
-            raise KitError(f"`build` raised. It is called once, with an Endpoint.\n{_traced(error)}") from None
-        self._worker = worker
-        return worker
+        self._worker, self._built = build_on_worker(partial(self.subject.build, self.endpoint), self._settings)
+        return self._worker
 
     def _thread_watch(self, trial: Trial) -> Callable[[Record], None]:
         before = set(threading.enumerate())
@@ -142,7 +132,20 @@ class Stage:
         return f"Send requests to `endpoint.base_url` ({self.endpoint.base_url}), as the official SDK would."
 
 
-def _traced(error: BaseException) -> str:
+def build_on_worker(build: Callable[[], Any], settings: Settings) -> tuple[Worker, Any]:
+    worker = Worker(settings.timeout * _STARTUP_FACTOR)
+    try:
+        return worker, worker.call(build)
+    except HangError:
+        raise KitError(f"`build` did not return within {worker.timeout:g} s") from None
+    except (Exception, SystemExit) as error:
+        worker.close()
+        if isinstance(error, KitError):
+            raise
+        raise KitError(f"`build` raised. It is called once, with an Endpoint.\n{traced(error)}") from None
+
+
+def traced(error: BaseException) -> str:
     """The error with the subject's own frames, and none of the kit's."""
     kit = Path(__file__).parent
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if kit not in Path(frame.filename).parents]

@@ -60,6 +60,9 @@ class Subject(ABC):
     @abstractmethod
     def suite(self, settings: "Settings") -> "Suite": ...
 
+    def release(self, built: Any) -> None:  # noqa: B027 (most subjects start nothing)
+        """End what `build` started. This may be called while the subject hangs, from another thread."""
+
 
 def reserved_handoff(target: str) -> ModelCall:
     return "handoff", {"target": target}
@@ -95,9 +98,6 @@ class RuntimeSubject(Subject):
 
     def check_built(self, built: Any) -> None:
         """Raise KitError if what `build` gave can't work. Only `assemble` knows that of a runtime."""
-
-    def release(self, built: Any) -> None:
-        """End what `build` started. This may be called while the subject hangs, from another thread."""
 
     def ways(self, built: Any, runner: object) -> list[Way]:
         if ways := [way for way, method in RUNNER_METHODS.items() if getattr(runner, method, None)]:

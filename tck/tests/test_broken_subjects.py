@@ -3,7 +3,6 @@ from contextlib import closing
 import pytest
 from broken import CATALOGUE
 
-from swarm_tck.conversations import ConversationSuite
 from swarm_tck.requirements import REQUIREMENTS
 from swarm_tck.suite import Settings
 
@@ -43,5 +42,5 @@ def test_each_defect_fails_its_own_requirement(defect, dialect):
 
 
 def test_each_must_has_a_defect():
-    musts = {each.id for each in REQUIREMENTS.values() if each.level == "MUST" and each.area in ConversationSuite.areas}
+    musts = {each.id for each in REQUIREMENTS.values() if each.level == "MUST"}
     assert sorted(musts - {defect.requirement for defect in CATALOGUE}) == []

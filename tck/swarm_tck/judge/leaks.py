@@ -101,6 +101,10 @@ def _outputs(hearing: Hearing) -> Iterator[tuple[str, str]]:
     yield "the logs and printed output", "\n".join(hearing.trial.logs)
 
 
+def shows(text: str, secret: str) -> bool:
+    return any(secret in reading for reading in _readings(text))
+
+
 def _readings(text: str) -> Iterator[str]:
     """The text as it is, and under each way of decoding it."""
     once = _unescaped(text)

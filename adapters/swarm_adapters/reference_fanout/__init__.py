@@ -1,0 +1,1 @@
+"""The reference routers and scheduler as a subject."""
