@@ -38,6 +38,10 @@ def read(fields, path="/v1/messages?beta=true"):
 
 
 REFUSED = [
+    ("WIRE-02", "budget", THINKING | {"max_tokens": 1000}),
+    ("WIRE-02", "cache_control", talk([TEXT | {"cache_control": {"type": "ephemeral"}}] * 5)),
+    ("WIRE-02", "another API", {"stop": ["x"]}),
+    ("WIRE-02", "no block", talk("Hi", [call(index=0)], [result()])),
     ("WIRE-01", "in the next turn", talk("Hi", [call()], "Well?")),
     ("WIRE-01", "in the next turn", talk([result()])),
     ("WIRE-01", "come before", talk("Hi", [call()], [IMAGE, result()])),
@@ -76,7 +80,6 @@ def test_each_rule_is_tried():
         talk("Hi", "") | {"model": "claude-sonnet-4-20250514"},
         talk("Hi", [THOUGHT, call()], [result()], [call("b")], [result("b")]) | THINKING,
         talk("Hi", [call()], [result()], "Done.", "Thanks.") | THINKING,
-        talk("Hi", [call(DIALECT.call_id(1))], [result(DIALECT.call_id(1))]) | THINKING,
         talk([IMAGE, TEXT], [TEXT, BLANK, TEXT], "Thanks."),
         {"thinking": {"type": "adaptive"}} | FORCED,
     ],

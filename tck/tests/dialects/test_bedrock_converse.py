@@ -45,6 +45,8 @@ def breaches(sent):
 
 
 REFUSED = [
+    ("type `object`", body([HI], toolConfig={"tools": [tool(inputSchema={"json": {}})]})),
+    ("`json` result", body([HI], [call()], [result(content=[{"json": [1]}])])),
     ("next message", body([HI], [call()], [HI])),
     ("next message", body([result()])),
     ("next message", body([HI], [call()], [result(), result()])),

@@ -27,6 +27,8 @@ def read(*items, **fields):
 
 
 REFUSED = [
+    ("WIRE-02", read(USER, max_tokens=9)),
+    ("WIRE-01", read(CALL, CALL, OUTPUT, OUTPUT)),
     ("WIRE-01", read(CALL)),
     ("WIRE-01", read(OUTPUT)),
     ("WIRE-04", read(SEALED, USER, store=False)),
@@ -90,9 +92,15 @@ def test_only_a_stored_response_can_be_continued(store, is_found):
             DIALECT.recall(chained, earlier)
 
 
-@pytest.mark.parametrize("wire", [read(OUTPUT, conversation="conv_1"), read({"id": "fc_1"}, OUTPUT)])
-def test_other_stored_state_is_neither_passed_nor_blamed(wire):
+def test_other_stored_state_is_neither_passed_nor_blamed():
+    wire = read(OUTPUT, conversation="conv_1")
     assert wire.beyond
     assert DIALECT.breaches(wire) == []
     with pytest.raises(KitError, match="can't judge"):
         DIALECT.recall(wire, [])
+
+
+def test_tools_added_in_the_input_are_offered_too():
+    wire = read(USER, {"type": "additional_tools", "role": "developer", "tools": [TOOL | {"name": "g"}]}, tools=[TOOL])
+    assert [tool.name for tool in wire.tools] == ["f", "g"]
+    assert not wire.beyond

@@ -138,7 +138,7 @@ def _gathered(body: bytes) -> dict[str, Any]:
                 content = dict(enumerate(event["message"].get("content") or ()))
                 usage = event["message"].get("usage") or {}
             case "content_block_start":
-                content[event["index"]] = event["content_block"]
+                content[event["index"]] = {"input": {}} | event["content_block"]  # llama.cpp leaves it out
             case "content_block_delta" if field := _DELTA_FIELDS.get(event["delta"]["type"]):
                 block = content[event["index"]]
                 block[field] = (block.get(field) or "") + event["delta"][field]
