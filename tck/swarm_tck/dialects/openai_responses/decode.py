@@ -36,13 +36,17 @@ def server_state(body: Any) -> str:
 def request(body: Any) -> WireRequest:
     wire = WireRequest(body, string(body.get("model"), "model"), bool(body.get("stream")))
     wire.instructions = string(body.get("instructions"), "instructions")
+    tools = list(body.get("tools") or ())
     for index, given in enumerate(input_items(body)):
+        if given["type"] == "additional_tools":
+            tools += given["tools"]
+            continue
         for item in _items(wire, given, f"input[{index}]"):
             if item.kind == "system" and not wire.items:
                 wire.instructions += item.text
             else:
                 wire.items.append(item)
-    for tool in body.get("tools") or ():
+    for tool in tools:
         if tool["type"] == "function":
             description = string(tool.get("description"), "a tool's description")
             parameters = dict(tool.get("parameters") or {})
