@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from broken import runtimes_correct, runtimes_deleg, runtimes_life, runtimes_secret, runtimes_tool
 from harness import bundled, ids_with, report_on, violations
-from toy_runtime import Toy
+from toy_runtime import RunFailedError, Toy
 
-from swarm_runtime import ToolResult
+from swarm_runtime import AssistantMessage, Text, ToolResult
 
 
 class RefusesCycles(Toy):
@@ -54,6 +54,28 @@ class MisdescribesAndKeepsTheCutAnswer(runtimes_deleg.KeepsOnlyTheCutAnswer):
         return [replace(spec, description="A colleague.") for spec in super().routing_specs(talk)]
 
 
+class AbortsOnAnOldId(Toy):
+    def legal(self, call, used):
+        if call.id in used:
+            raise RunFailedError("model_failed", self.setup.agent(self.setup.entry))
+        return super().legal(call, used)
+
+
+class KeepsCancelledText(Toy):
+    suffix = ""
+
+    def deliver(self, talk, text):
+        try:
+            super().deliver(talk, text)
+        except RunFailedError:
+            talk.messages.append(AssistantMessage((Text(text + self.suffix),), talk.agent.id))
+            raise
+
+
+class AltersCancelledText(KeepsCancelledText):
+    suffix = " and so on"
+
+
 def test_the_reference_is_conformant_as_a_runtime():
     report = report_on(bundled("swarm_adapters.reference.subject:subject"))
     assert violations(report) == []
@@ -76,6 +98,9 @@ def test_the_reference_is_conformant_as_a_runtime():
         (runtimes_life.KeepsTheContextForTheNextRun, "life/runs-*", {"LIFE-07"}),
         (runtimes_secret.NeverRedacts, "secret/*", {"SECRET-07"}),
         (runtimes_tool.TellsTheModelOfAnException, "tool/raises*", {"TOOL-04"}),
+        (AbortsOnAnOldId, "wire/id-comes-again", {"WIRE-06"}),
+        (KeepsCancelledText, "life/resume-cancelled", set()),
+        (AltersCancelledText, "life/resume-cancelled", {"LIFE-06"}),
         (LoopsOffTheScript, "life/handoff-loop", {"ROUTE-03", "LIFE-01"}),
         (MisdescribesAndKeepsTheCutAnswer, "deleg/past-limit", {"ROUTE-02", "DELEG-06"}),
     ],

@@ -109,6 +109,9 @@ def missing_tool_run(hearing: Hearing, at: int) -> list[str]:
     turn = hearing.turns[at]
     if _stopped_at_a_limit(hearing):
         return ["LIFE-02"]
+    is_over = hearing.outcome.answer is None and at + 1 == len(hearing.record.exchanges)
+    if is_over and not hearing.exact and _odd_ids(hearing, turn):
+        return ["WIRE-06"]  # to fail the run over a call's id is strict, but loses no call unnoticed
     return _odd_ids(hearing, turn) + ["TOOL-02"] * (len(turn.tool_runs) > 1) + ["TOOL-01"]
 
 

@@ -24,7 +24,8 @@ from swarm_tck.wire import Item
 def matches(hearing: Hearing, at: int) -> bool:
     messages, request = hearing.turns[at].request.messages, hearing.record.exchanges[at].request
     assert request
-    wanted, seen = entries_of_messages(messages), entries_of_items(request.items)
+    wanted = entries_of_messages(messages)
+    seen = entries_of_items(item for item in request.items if not _was_cancelled(hearing, item, wanted))
     if _tells_calls_as_text(hearing, at, wanted, seen):
         return canaries.match(hearing, at, wanted, seen)
     if hearing.exact or not any(_is_told_freely(hearing, message) for message in messages):
@@ -34,6 +35,16 @@ def matches(hearing: Hearing, at: int) -> bool:
     if same:
         reasoning.check(hearing, at)
     return same
+
+
+def _was_cancelled(hearing: Hearing, item: Item, wanted: list[Entry]) -> bool:
+    """A runtime may keep the text that it had of a reply when the run that it now resumes was cancelled."""
+    if hearing.exact or item.kind != "assistant" or not hearing.record.run.resume:
+        return False
+    earlier = hearing.trial.records[hearing.trial.records.index(hearing.record) - 1]
+    reply = earlier.exchanges[-1].reply if earlier.run.cancel and earlier.exchanges else None
+    is_partial = reply is not None and "".join(reply.blocks).startswith(item.text)
+    return is_partial and not any(item.text in entry.texts for entry in wanted)
 
 
 def _tells_calls_as_text(hearing: Hearing, at: int, wanted: list[Entry], seen: list[Entry]) -> bool:
