@@ -76,6 +76,13 @@ class AltersCancelledText(KeepsCancelledText):
     suffix = " and so on"
 
 
+class FailsOnAnEmptyReply(Toy):
+    def answer(self, talk, reply):
+        if not reply.text.strip():
+            raise RunFailedError("model_failed", talk.agent)
+        return super().answer(talk, reply)
+
+
 def test_the_reference_is_conformant_as_a_runtime():
     report = report_on(bundled("swarm_adapters.reference.subject:subject"))
     assert violations(report) == []
@@ -101,6 +108,7 @@ def test_the_reference_is_conformant_as_a_runtime():
         (AbortsOnAnOldId, "wire/id-comes-again", {"WIRE-06"}),
         (KeepsCancelledText, "life/resume-cancelled", set()),
         (AltersCancelledText, "life/resume-cancelled", {"LIFE-06"}),
+        (FailsOnAnEmptyReply, "wire/empty-reply", {"WIRE-07"}),
         (LoopsOffTheScript, "life/handoff-loop", {"ROUTE-03", "LIFE-01"}),
         (MisdescribesAndKeepsTheCutAnswer, "deleg/past-limit", {"ROUTE-02", "DELEG-06"}),
     ],

@@ -120,8 +120,11 @@ def wrong_ending(hearing: Hearing) -> list[str]:
     code, turns, outcome = hearing.expected.outcome.code, hearing.turns, hearing.outcome
     last = turns[-1].reply if turns else None
     if code is None:
-        unusual = last and (last.stop or not last.blocks)
-        return ["LIFE-02"] if _stopped_at_a_limit(hearing) else ["ROUTE-01", *["WIRE-07"] * bool(unusual)]
+        if _stopped_at_a_limit(hearing):
+            return ["LIFE-02"]
+        if last and not "".join(last.blocks).strip() and not (hearing.exact or hearing.record.exchanges[len(turns) :]):
+            return ["WIRE-07"]  # to fail the run on a reply with no text is strict, but loses no answer
+        return ["ROUTE-01", *["WIRE-07"] * bool(last and (last.stop or not last.blocks))]
     ids = [_BY_CODE[code]]
     extra = hearing.record.exchanges[len(turns) :]
     if (
