@@ -12,7 +12,7 @@ interactions:
     body:
       string: 'event: message_start
 
-        data: {"type":"message_start","message":{"id":"chatcmpl-qzJNJqtVA256BaCaQRRy30vFYCUSmN0K","type":"message","role":"assistant","content":[],"model":"smol.gguf","stop_reason":null,"stop_sequence":null,"usage":{"cache_read_input_tokens":23,"input_tokens":1,"output_tokens":0}}}
+        data: {"type":"message_start","message":{"id":"chatcmpl-QlOTrdPoelZ5dMheVeivOHb5AWYprX38","type":"message","role":"assistant","content":[],"model":"smol.gguf","stop_reason":null,"stop_sequence":null,"usage":{"cache_read_input_tokens":23,"input_tokens":1,"output_tokens":0}}}
 
 
         event: content_block_start

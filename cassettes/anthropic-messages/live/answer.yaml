@@ -10,8 +10,8 @@ interactions:
     uri: http://localhost/v1/messages
   response:
     body:
-      string: '{"id":"chatcmpl-KF3oONnpNFDcKse8s1Tp0lKASU4sCADk","type":"message","role":"assistant","content":[{"type":"text","text":"The
-        capital of France is Paris."}],"model":"smol.gguf","stop_reason":"end_turn","stop_sequence":null,"usage":{"cache_read_input_tokens":23,"input_tokens":1,"output_tokens":8}}'
+      string: '{"id":"chatcmpl-p0txIR2MfhHKGfYPJZuFCPpVz0M1onkC","type":"message","role":"assistant","content":[{"type":"text","text":"The
+        capital of France is Paris."}],"model":"smol.gguf","stop_reason":"end_turn","stop_sequence":null,"usage":{"cache_read_input_tokens":0,"input_tokens":24,"output_tokens":8}}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -15,7 +15,7 @@ interactions:
     uri: http://localhost/v1/messages
   response:
     body:
-      string: '{"id":"chatcmpl-q80Q9f726ke94ByRJLfstLO0qXnPZQR6","type":"message","role":"assistant","content":[{"type":"tool_use","id":"jPmrvibIU2zlLZwwFCR8rSvB2iivd6OG","name":"handoff","input":{"target":"billing"}}],"model":"smol.gguf","stop_reason":"tool_use","stop_sequence":null,"usage":{"cache_read_input_tokens":287,"input_tokens":1,"output_tokens":33}}'
+      string: '{"id":"chatcmpl-qHkoaAw4YCqp6mmZljT6A7kfag89Icb8","type":"message","role":"assistant","content":[{"type":"tool_use","id":"t13b3Lkw4gRMaziMZaqgbljedyfTZiBx","name":"handoff","input":{"target":"billing"}}],"model":"smol.gguf","stop_reason":"tool_use","stop_sequence":null,"usage":{"cache_read_input_tokens":23,"input_tokens":265,"output_tokens":33}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -27,9 +27,9 @@ interactions:
 - request:
     body: '{"max_tokens": 40, "messages": [{"role": "user", "content": [{"type": "text",
       "text": "My invoice is wrong."}]}, {"role": "assistant", "content": [{"type":
-      "tool_use", "id": "jPmrvibIU2zlLZwwFCR8rSvB2iivd6OG", "name": "handoff", "input":
+      "tool_use", "id": "t13b3Lkw4gRMaziMZaqgbljedyfTZiBx", "name": "handoff", "input":
       {"target": "billing"}}]}, {"role": "user", "content": [{"type": "tool_result",
-      "tool_use_id": "jPmrvibIU2zlLZwwFCR8rSvB2iivd6OG", "content": "Handed off to
+      "tool_use_id": "t13b3Lkw4gRMaziMZaqgbljedyfTZiBx", "content": "Handed off to
       billing.", "is_error": false}]}], "model": "SmolLM2-135M-Instruct", "stream":
       false, "system": "Answer briefly."}'
     headers:
@@ -39,8 +39,8 @@ interactions:
     uri: http://localhost/v1/messages
   response:
     body:
-      string: '{"id":"chatcmpl-dEpIIWg3ldzXX9veTmRAH9wuasuNSTLD","type":"message","role":"assistant","content":[{"type":"text","text":"<tool_response>\nHanded
-        off to billing.\n</tool_response>"}],"model":"smol.gguf","stop_reason":"end_turn","stop_sequence":null,"usage":{"cache_read_input_tokens":80,"input_tokens":1,"output_tokens":19}}'
+      string: '{"id":"chatcmpl-uJlZoLIdi2vh0uPizIueyCjHYrQCTd68","type":"message","role":"assistant","content":[{"type":"text","text":"<tool_response>\nHanded
+        off to billing.\n</tool_response>"}],"model":"smol.gguf","stop_reason":"end_turn","stop_sequence":null,"usage":{"cache_read_input_tokens":11,"input_tokens":70,"output_tokens":19}}'
     headers:
       content-type:
       - application/json; charset=utf-8
