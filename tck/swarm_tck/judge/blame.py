@@ -80,15 +80,15 @@ def wrong_speaker(hearing: Hearing, at: int) -> list[str]:
         return ids + ["ROUTE-04"] * (hearing.exact or not ids)
     before, speaker = hearing.turns[at - 1], hearing.record.exchanges[at].speakers[0]
     gave_up = before.effect != "answer" and any(t.agent == speaker and t.depth < before.depth for t in hearing.turns)
-    if gave_up and not hearing.exact:  # the delegate met a limit of the runtime's own, and its parent went on
+    agent, calls = hearing.setup.agent(before.agent), before.reply.calls if before.reply else []
+    handed_off = speaker in agent.handoffs and any(call.handoff == speaker for call in calls)
+    if gave_up and not (hearing.exact or handed_off):  # it met a limit of the runtime's own, and its parent went on
         return ["CORRECT-01" if before.effect == "invalid" else "LIFE-02", "DELEG-08"]
     if before.effect != "invalid":
         # The reference runtime routes rightly, so a gateway has most likely sent another agent's instructions.
         return (
             ["ROUTE-04"] if hearing.exact else ["ROUTE-03"] if before.effect == "tools" else _next_step(hearing, before)
         )
-    agent = hearing.setup.agent(before.agent)
-    calls = before.reply.calls if before.reply else []
     for call in calls:
         if call.handoff == speaker and speaker in agent.handoffs:
             return ["DELEG-07"] if before.depth else _invalid_call_ran(before)
@@ -140,7 +140,9 @@ def wrong_ending(hearing: Hearing) -> list[str]:
     if code == "corrections_exhausted" and not extra and outcome.answer is not None:
         ids.insert(0, "CORRECT-06")
     if turns and turns[-1].depth and code != "turn_limit":
-        parent_went_on = any(exchange.speakers != [turns[-1].agent] for exchange in extra[:1])
+        # A target that the delegate's last reply called for is no parent.
+        inner = [turns[-1].agent, *(call.handoff or call.delegate for call in (last.calls if last else ()))]
+        parent_went_on = any(exchange.speakers not in [[agent] for agent in inner] for exchange in extra[:1])
         if parent_went_on or (not extra and not hearing.exact):
             return ["DELEG-08"]
     return ids
