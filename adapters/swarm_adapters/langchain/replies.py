@@ -59,8 +59,9 @@ def _calls(message: AIMessage) -> list[ToolCall]:
     if isinstance(message, AIMessageChunk):
         calls: list[ToolCall] = []
         for raw in message.tool_call_chunks:
-            if calls and raw["index"] is None and not (raw["id"] or raw["name"]):  # LangChain joins by index alone
-                calls[-1] = replace(calls[-1], arguments=calls[-1].arguments + (raw["args"] or ""))
+            begun = [at for at, call in enumerate(calls) if not raw["id"] or raw["id"] == call.id]
+            if begun and raw["index"] is None and not raw["name"]:  # LangChain joins fragments by index alone
+                calls[begun[-1]] = replace(call := calls[begun[-1]], arguments=call.arguments + (raw["args"] or ""))
             else:
                 calls.append(ToolCall(raw["id"] or "", raw["name"] or "", raw["args"] or ""))
         return calls

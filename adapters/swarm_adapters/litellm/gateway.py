@@ -6,8 +6,9 @@ from contextlib import aclosing, closing, contextmanager
 from types import ModuleType
 from typing import Any
 
-from swarm_adapters.litellm.replies import read_reply, text_in
+from swarm_adapters.litellm.replies import read_reply, read_whole, take
 from swarm_adapters.litellm.requests import write_request
+from swarm_adapters.openai_chat.replies import ChatAssembly
 from swarm_adapters.support import failure, is_transient
 from swarm_runtime import GatewayError, ModelReply, ModelRequest
 
@@ -28,40 +29,40 @@ class LiteLLMGateway:
 
     def complete(self, request: ModelRequest) -> ModelReply:
         with self._translated():
-            return read_reply(self._litellm.completion(**self._arguments(request)), self._data_key)
+            return read_whole(self._litellm.completion(**self._arguments(request)), self._data_key)
 
     async def acomplete(self, request: ModelRequest) -> ModelReply:
         with self._translated():
-            return read_reply(await self._litellm.acompletion(**self._arguments(request)), self._data_key)
+            return read_whole(await self._litellm.acompletion(**self._arguments(request)), self._data_key)
 
     def stream(self, request: ModelRequest) -> Iterator[str | ModelReply]:
-        chunks = []
+        chunks, assembly = [], ChatAssembly()
         with self._translated():
             with closing(self._litellm.completion(**self._arguments(request) | _STREAMED)) as stream:
                 for chunk in stream:
                     chunks.append(chunk)
-                    if text := text_in(chunk):
+                    if text := take(assembly, chunk, "delta"):
                         yield text
-            yield self._joined(stream, chunks)
+            yield self._joined(stream, chunks, assembly)
 
     async def astream(self, request: ModelRequest) -> AsyncIterator[str | ModelReply]:
-        chunks = []
+        chunks, assembly = [], ChatAssembly()
         with self._translated():
             async with aclosing(await self._litellm.acompletion(**self._arguments(request) | _STREAMED)) as stream:
                 async for chunk in stream:
                     chunks.append(chunk)
-                    if text := text_in(chunk):
+                    if text := take(assembly, chunk, "delta"):
                         yield text
-            yield self._joined(stream, chunks)
+            yield self._joined(stream, chunks, assembly)
 
     def _arguments(self, request: ModelRequest) -> dict[str, Any]:
         return write_request(request, self._options, self._data_key)
 
-    def _joined(self, stream: Any, chunks: list[Any]) -> ModelReply:
+    def _joined(self, stream: Any, chunks: list[Any], assembly: ChatAssembly) -> ModelReply:
         # The last chunk says "stop" even if the provider never did.
         if not (stream.received_finish_reason or stream.intermittent_finish_reason or stream.is_mock):
             raise GatewayError("the reply stopped with no finish reason", transient=True)
-        return read_reply(self._litellm.stream_chunk_builder(chunks), self._data_key)
+        return read_reply(assembly.reply(), self._litellm.stream_chunk_builder(chunks), self._data_key)
 
     @contextmanager
     def _translated(self) -> Iterator[None]:

@@ -1,33 +1,49 @@
-"""Reads a LiteLLM response and its stream's chunks."""
+"""Reads a LiteLLM response."""
 
+from dataclasses import replace
 from typing import Any
 
-from swarm_runtime import ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
+from swarm_adapters.openai_chat.replies import ChatAssembly
+from swarm_runtime import ModelReply, Part, Reasoning, Stop, Text, Usage
 
-_STOPS = {"length": Stop.TOKEN_LIMIT, "content_filter": Stop.REFUSAL, "malformed_function_call": Stop.MALFORMED}
+_MALFORMED = ("malformed_function_call", "malformed_model_output", "malformed_tool_use", "schema_enforcement_failed")
 _REASONING = ("reasoning_content", "thinking_blocks", "reasoning_items")
 
 
-def text_in(chunk: Any) -> str:
-    return "".join(choice.delta.content or "" for choice in chunk.choices if not choice.index)
+def take(assembly: ChatAssembly, piece: Any, holder: str) -> str:
+    """LiteLLM speaks Chat Completions, but moves a refusal aside."""
+    choices = [choice.model_dump() for choice in piece.choices]
+    for choice in choices:
+        choice[holder]["refusal"] = choice[holder].get("refusal") or _extras(choice[holder]).get("refusal")
+    return assembly.take_chunk({"choices": choices}, holder)
 
 
-def read_reply(response: Any, data_key: str) -> ModelReply:
+def read_whole(response: Any, data_key: str) -> ModelReply:
+    assembly = ChatAssembly()
+    take(assembly, response, "message")
+    return read_reply(assembly.reply(), response, data_key)
+
+
+def read_reply(said: ModelReply, response: Any, data_key: str) -> ModelReply:
+    """Take text and calls from `said`: LiteLLM's own join of a stream drops a call that has no id."""
+
     def kept(holder: dict[str, Any], *fields: str) -> dict[str, Any] | None:
         own = {field: holder[field] for field in fields if holder.get(field)}
         return {data_key: own} if own else None
 
-    choice = response.choices[0]
-    message = choice.message.model_dump()
-    refusal = message.get("refusal") or (message.get("provider_specific_fields") or {}).get("refusal")
+    choice = response.choices[0].model_dump()
+    message = choice["message"]
     thoughts = kept(message, *_REASONING)
+    call_data = {call["id"]: kept(call, "provider_specific_fields") for call in message.get("tool_calls") or ()}
     parts: list[Part] = [Reasoning(message.get("reasoning_content") or "", thoughts)] if thoughts else []
-    parts += [Text(text)] if (text := message["content"] or refusal) else []
-    calls = message.get("tool_calls") or []
-    for call in calls:
-        name, arguments = call["function"]["name"] or "", call["function"]["arguments"] or ""
-        parts.append(ToolCall(call["id"] or "", name, arguments, kept(call, "provider_specific_fields")))
-    usual = Stop.REFUSAL if refusal else Stop.TOOL_CALLS if calls else Stop.ANSWER
+    parts += [Text(said.text)] if said.text else []
+    parts += [replace(call, provider_data=call_data.get(call.id)) for call in said.calls]
+    # LiteLLM says "stop" for a reason that it doesn't know, and keeps the provider's own word for some.
+    own_reason = str(_extras(choice).get("native_finish_reason") or _extras(message).get("stop_reason")).lower()
     counts = getattr(response, "usage", None)
-    usage = Usage(counts.prompt_tokens, counts.completion_tokens) if counts and counts.total_tokens else None
-    return ModelReply(tuple(parts), _STOPS.get(choice.finish_reason, usual), usage)
+    usage = Usage(counts.prompt_tokens, counts.completion_tokens) if counts else None
+    return ModelReply(tuple(parts), Stop.MALFORMED if own_reason in _MALFORMED else said.stop, usage)
+
+
+def _extras(holder: dict[str, Any]) -> dict[str, Any]:
+    return holder.get("provider_specific_fields") or {}

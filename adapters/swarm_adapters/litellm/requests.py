@@ -13,7 +13,9 @@ _NEED_TOOLS = ("tool_choice", "parallel_tool_calls")
 
 def write_request(request: ModelRequest, options: Mapping[str, Any], data_key: str) -> dict[str, Any]:
     system = [{"role": "system", "content": request.instructions}] if request.instructions else []
-    body: dict[str, Any] = {"messages": system + [_message(message, data_key) for message in request.messages]}
+    # Some providers refuse a blank turn.
+    said = [each for each in request.messages if each.role != "assistant" or each.calls or each.text.strip()]
+    body: dict[str, Any] = {"messages": system + [_message(message, data_key) for message in said]}
     if request.tools:
         body["tools"] = [_tool(spec) for spec in request.tools]
     usable = {name: value for name, value in options.items() if request.tools or name not in _NEED_TOOLS}

@@ -11,7 +11,7 @@ from pydantic_ai.models import KnownModelName, Model, infer_model
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.wrapper import WrapperModel
 
-from swarm_adapters.pydantic_ai.loop import arelay, model_loop, relay
+from swarm_adapters.pydantic_ai.loop import SHARED_LOOP, ModelLoop
 from swarm_adapters.pydantic_ai.replies import has_finish_reason, read_reply, text_in
 from swarm_adapters.pydantic_ai.requests import write_messages, write_parameters
 from swarm_adapters.support import failure, is_transient
@@ -25,32 +25,34 @@ class PydanticAIGateway:
     """`model` is a Model or its name. Settings, such as a temperature, go on the Model.
 
     Calls run on a background event loop, so any thread or loop may share the gateway. Don't also use the model's
-    client on a loop of your own.
+    client on another loop: gateways whose models share a client must share `loop`, as they do by default.
 
     A stream that gives no finish reason counts as cut off. For a model that never gives one, set
     `needs_finish_reason=False`.
     """
 
-    def __init__(self, model: Model | KnownModelName | str, *, needs_finish_reason: bool = True) -> None:
+    def __init__(
+        self, model: Model | KnownModelName | str, *, needs_finish_reason: bool = True, loop: ModelLoop = SHARED_LOOP
+    ) -> None:
         self._model = infer_model(model)
         self._needs_finish_reason = needs_finish_reason
-        model_loop()  # now, so that no run starts it
+        self._loop = loop
 
     def complete(self, request: ModelRequest) -> ModelReply:
-        call = asyncio.run_coroutine_threadsafe(self._ask(request), model_loop())
+        call = self._loop.submit(self._ask(request))
         try:
             return call.result()
         finally:
             call.cancel()
 
     async def acomplete(self, request: ModelRequest) -> ModelReply:
-        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._ask(request), model_loop()))
+        return await asyncio.wrap_future(self._loop.submit(self._ask(request)))
 
     def stream(self, request: ModelRequest) -> Iterator[str | ModelReply]:
-        return relay(partial(self._ask_streamed, request))
+        return self._loop.relay(partial(self._ask_streamed, request))
 
     def astream(self, request: ModelRequest) -> AsyncIterator[str | ModelReply]:
-        return arelay(partial(self._ask_streamed, request))
+        return self._loop.arelay(partial(self._ask_streamed, request))
 
     async def _ask(self, request: ModelRequest) -> ModelReply:
         with self._translated():

@@ -6,12 +6,14 @@ from typing import Any
 from anthropic import AsyncAnthropic
 from openai import AsyncOpenAI
 from pydantic_ai import ModelRetry, RunContext, Tool
+from pydantic_ai.models import Model
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from swarm_adapters.pydantic_ai import PydanticAIGateway, PydanticAITools
+from swarm_adapters.pydantic_ai.loop import ModelLoop
 from swarm_runtime import Context, ToolError
 from swarm_tck import Endpoint, GatewaySubject, KitTool
 
@@ -32,14 +34,19 @@ def _tools(kit_tools: Sequence[KitTool]) -> PydanticAITools:
     return PydanticAITools(map(_tool, kit_tools))
 
 
+def _gateway(model: Model) -> PydanticAIGateway:
+    """A loop of its own, so that the kit sees its thread start whichever subject ran before."""
+    return PydanticAIGateway(model, loop=ModelLoop())
+
+
 def _on_openai(endpoint: Endpoint) -> PydanticAIGateway:
     client = AsyncOpenAI(base_url=endpoint.base_url, api_key=endpoint.api_key, max_retries=0)
-    return PydanticAIGateway(OpenAIChatModel(endpoint.model, provider=OpenAIProvider(openai_client=client)))
+    return _gateway(OpenAIChatModel(endpoint.model, provider=OpenAIProvider(openai_client=client)))
 
 
 def _on_anthropic(endpoint: Endpoint) -> PydanticAIGateway:
     client = AsyncAnthropic(base_url=endpoint.base_url, api_key=endpoint.api_key, max_retries=0)
-    return PydanticAIGateway(AnthropicModel(endpoint.model, provider=AnthropicProvider(anthropic_client=client)))
+    return _gateway(AnthropicModel(endpoint.model, provider=AnthropicProvider(anthropic_client=client)))
 
 
 on_openai = GatewaySubject(name="pydantic-ai", dialect="openai-chat", build=_on_openai, tools=_tools, retries=0)
