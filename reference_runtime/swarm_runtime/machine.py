@@ -22,7 +22,7 @@ from swarm_runtime.limits import Limits, cut_to_fit
 from swarm_runtime.messages import Message, ToolCall
 from swarm_runtime.redaction import Redactor
 from swarm_runtime.result import DelegateAnswer, RunResult
-from swarm_runtime.review import CUT_OFF, MALFORMED, NOT_RUN, Problem, review
+from swarm_runtime.review import CUT_OFF, MALFORMED, NOT_RUN, Flaw, Problem, review
 from swarm_runtime.tools import ToolError
 from swarm_runtime.topology import DELEGATE, HANDOFF, Agent, Hook, Offer, Topology
 from swarm_runtime.transcript import Transcript
@@ -143,6 +143,16 @@ class Machine:
         if self._calls or reply.stop == Stop.MALFORMED:
             return self._sort_calls(self._calls, reply.stop)
         self._answer, self._stop = frame.transcript.clean(message.text), reply.stop
+        return self._sort_answer(frame.agent.check_answer) if frame.agent.check_answer else Trigger.ANSWER
+
+    def _sort_answer(self, check: Callable[[str], object]) -> Trigger:
+        try:
+            check(self._answer)
+        except ValueError as error:
+            self._reviewed = [Problem(Flaw.REFUSED_ANSWER, f"Your answer was refused: {error}\nAnswer again.")]
+            return Trigger.INVALID_OUTPUT
+        except Exception as error:
+            return self._fail(Code.HOOK_FAILED, "its check of the answer raised", error)
         return Trigger.ANSWER
 
     def _relay_text(self, piece: object) -> Generator[Effect, Any, ModelReply]:

@@ -25,6 +25,7 @@ class Flaw(StrEnum):
     REPEATED_ID = "repeated_id"
     CUT_OFF = "cut_off"
     MALFORMED = "malformed"
+    REFUSED_ANSWER = "refused_answer"
 
 
 @dataclass(frozen=True, slots=True)

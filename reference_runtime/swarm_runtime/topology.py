@@ -33,6 +33,8 @@ class Agent:
     tools: Sequence[ToolBridge | Callable[..., Any]] = ()
     on_enter: Hook | None = None
     on_exit: Hook | None = None
+    check_answer: Callable[[str], object] | None = None
+    """Raises ValueError to refuse an answer, which is then corrected as any invalid output is."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     from swarm_tck.fanout import RouterSetup as RouterSetup
     from swarm_tck.fanout import Step as Step
     from swarm_tck.fanout import StepOutcome as StepOutcome
+    from swarm_tck.jobs import JobMode as JobMode
+    from swarm_tck.jobs import JobRun as JobRun
+    from swarm_tck.jobs import JobRunner as JobRunner
+    from swarm_tck.jobs import JobSetup as JobSetup
+    from swarm_tck.jobs import JobSubject as JobSubject
+    from swarm_tck.reference import KitBridge as KitBridge
     from swarm_tck.reference import ReferenceRunner as ReferenceRunner
     from swarm_tck.runner import AgentSetup as AgentSetup
     from swarm_tck.runner import Job as Job
@@ -28,7 +34,8 @@ pytest_plugins = ["swarm_tck.plugin"]
 _MODULES = {
     "command": ["CommandSubject"],
     "fanout": ["Entry", "FanoutAgent", "FanoutSetup", "FanoutSubject", "RouterSetup", "Step", "StepOutcome"],
-    "reference": ["ReferenceRunner"],
+    "jobs": ["JobMode", "JobRun", "JobRunner", "JobSetup", "JobSubject"],
+    "reference": ["KitBridge", "ReferenceRunner"],
     "runner": ["AgentSetup", "Job", "KitTool", "Outcome", "Setup"],
     "subjects": ["Endpoint", "GatewaySubject", "RuntimeSubject"],
 }

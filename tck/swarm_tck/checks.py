@@ -43,7 +43,7 @@ class Check(Generic[B]):
     id: str
     about: str
     covers: Sequence[str]
-    function: Callable[[B], None]
+    function: Callable[[B], Any]
 
 
 @dataclass(slots=True)
@@ -53,7 +53,7 @@ class Checks(Generic[B]):
     area: str
     found: list[Check[B]] = field(default_factory=list)
 
-    def __call__(self, *covers: str) -> Callable[[Callable[[B], None]], None]:
+    def __call__(self, *covers: str) -> Callable[[Callable[[B], Any]], None]:
         return lambda function: self.found.append(
             Check(f"{self.area}/{function.__name__.replace('_', '-')}", function.__doc__ or "", covers, function)
         )
@@ -73,7 +73,7 @@ class CheckSuite(Suite, Generic[B]):
         self._worker: Worker | None = None
 
     @abstractmethod
-    def play(self, function: Callable[[B], None], loop: asyncio.AbstractEventLoop) -> None:
+    def play(self, function: Callable[[B], Any], loop: asyncio.AbstractEventLoop) -> None:
         """Run one case, on the subject's thread."""
 
     def list_cases(self) -> list[Case]:

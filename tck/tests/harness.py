@@ -1,14 +1,23 @@
 """Runs the kit on a subject in this process, without pytest's plugin in between."""
 
+import os
+import shutil
 from contextlib import closing
 from fnmatch import fnmatch
 from pathlib import Path
+
+import pytest
 
 from swarm_tck.registry import load_subject
 from swarm_tck.suite import Settings
 from swarm_tck.tally import tally
 
 ROOT = Path(__file__).parents[2]
+
+# In CI a missing Redis fails these tests instead.
+needs_redis = pytest.mark.skipif(
+    not shutil.which("redis-server") and not os.environ.get("CI"), reason="redis-server is not on PATH"
+)
 
 
 def bundled(name):

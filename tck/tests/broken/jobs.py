@@ -1,0 +1,138 @@
+"""Job subjects that are the reference with one thing wrong."""
+
+import asyncio
+from dataclasses import replace
+
+from broken import register
+from swarm_adapters.reference_jobs.subject import MemoryRunner, subject
+
+
+def defect(requirement):
+    """The function is given a runner whose workers have not started, and changes it."""
+
+    def add(change):
+        def assemble(models, setup):
+            change(runner := MemoryRunner(models, setup))
+            return runner
+
+        register(change.__name__, requirement, lambda _: replace(subject, assemble=assemble), ["openai-chat"])
+
+    return add
+
+
+def before(owner, name, change):
+    """Pass the first argument of a method through `change`."""
+    method = getattr(owner, name)
+    setattr(owner, name, lambda first, *rest, **named: method(change(first), *rest, **named))
+
+
+def with_jobs(change, **fields):
+    return replace(
+        change, jobs=[job.model_copy(update=fields) if job.kind == "handoff" else job for job in change.jobs]
+    )
+
+
+@defect("JOB-01")
+def ticks_on_after_removal(runner):
+    runner.remove = lambda agent_id: asyncio.sleep(0)
+
+
+@defect("JOB-01")
+def ticks_twice_as_often(runner):
+    repeat = runner.queue.repeat
+    runner.queue.repeat = lambda agent_id, interval_ms: repeat(agent_id, interval_ms // 2)
+
+
+@defect("JOB-02")
+def lets_the_interval_win_over_run_once(runner):
+    before(runner, "create", lambda given: given | {"runOnce": False} if "intervalMs" in given else given)
+
+
+@defect("JOB-03")
+def marks_the_parent_only_after_its_run(runner):
+    commit, finished = runner.queue.commit, set()
+
+    async def racy(change):
+        finished.update([change.run.agent_id] if change.run else [])
+        return change.spawner not in finished and await commit(replace(change, spawner=None))
+
+    runner.queue.commit = racy
+
+
+@defect("JOB-04")
+def hands_off_to_the_first_target_only(runner):
+    before(runner.queue, "commit", lambda change: replace(change, jobs=change.jobs[:1]) if change.run else change)
+
+
+@defect("JOB-04")
+def shortens_the_input_of_a_handoff(runner):
+    before(runner.queue, "commit", lambda c: with_jobs(c, input=(c.run.result or "")[:32_000]) if c.run else c)
+
+
+@defect("JOB-05")
+def takes_the_depth_from_each_target(runner):
+    before(runner.queue, "commit", lambda change: with_jobs(change, max_depth=None))
+
+
+@defect("JOB-05")
+def takes_a_depth_of_zero_for_the_default(runner):
+    before(runner, "create", lambda given: given | {"maxHandoffDepth": given.get("maxHandoffDepth") or 3})
+
+
+@defect("JOB-06")
+def gives_spawned_agents_tools(runner):
+    def unbound(definition):
+        return definition | {"spawnAgents": [{"noTools": False} | each for each in definition.get("spawnAgents", ())]}
+
+    before(runner, "create", unbound)
+
+
+@defect("JOB-07")
+def moves_to_the_next_model_without_a_retry(runner):
+    runner.jobs._modes.update({name: replace(mode, retries=0) for name, mode in runner.jobs._modes.items()})
+
+
+@defect("JOB-07")
+def ignores_its_parser(runner):
+    runner.jobs._modes.update({name: replace(mode, parser=None) for name, mode in runner.jobs._modes.items()})
+
+
+@defect("JOB-08")
+def hands_an_error_on_as_a_result(runner):
+    answer = runner.jobs._answer
+
+    async def swallowing(agent, job):
+        return str((await asyncio.gather(answer(agent, job), return_exceptions=True))[0])
+
+    runner.jobs._answer = swallowing
+
+
+@defect("JOB-09")
+def acknowledges_a_job_before_it_runs(runner):
+    handle, started = runner.jobs.handle, set()
+
+    async def at_most_once(job):
+        if job.id not in started:
+            started.add(job.id)
+            await handle(job)
+
+    runner.jobs.handle = at_most_once
+
+
+@defect("JOB-09")
+def forgets_in_a_crash_who_has_spawned(runner):
+    async def restart():
+        runner.queue._spawners.clear()
+
+    runner.restart_queue = restart
+
+
+@defect("JOB-10")
+def checks_the_modes_of_spawns_too_late(runner):
+    def unchecked(definition):
+        spawns = [
+            each | {"smartMode": "fast"} if "smartMode" in each else each for each in definition.get("spawnAgents", ())
+        ]
+        return definition | {"spawnAgents": spawns}
+
+    before(runner, "create", unchecked)
