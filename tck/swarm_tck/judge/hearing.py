@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from swarm_runtime import Message
+from swarm_runtime import Message, ToolResult
 from swarm_tck.oracle import Expectation, Turn
 from swarm_tck.record import Exchange, Record
 from swarm_tck.runner import Outcome, Setup
@@ -71,6 +71,11 @@ class Hearing:
         """Whether the reference sent this to correct the model, in this run or in one that it resumes."""
         can_be = message is not None and message.role != "assistant"  # a model's turn may not be hashable
         return can_be and any(message in each.corrections for each in (self.expected, *self.others))
+
+    def earlier_answer(self, result: ToolResult) -> str | None:
+        """The delegate's whole answer behind a result that this run resumes. A runtime that never cuts resends it."""
+        earlier = self.others if self.record.run.resume and not self.exact else ()
+        return next((each.delegate_answers[result] for each in earlier if result in each.delegate_answers), None)
 
     def resumed_under(self) -> list[str]:
         """The requirement that governs the history that this run starts from, if it has one."""

@@ -118,6 +118,9 @@ def _result_matches(hearing: Hearing, at: int, wanted: ToolResult, seen: Item) -
     answer = hearing.expected.delegate_answers.get(wanted)
     if not hearing.exact and "[secret:" in (answer or wanted.content):
         return True
+    if answer is None and (whole := hearing.earlier_answer(wanted)) and whole != wanted.content and says(seen, whole):
+        hearing.find("DELEG-04", where, Verbatim(wanted.content), Verbatim(seen.text), at)
+        return False
     if answer is not None and not (hearing.exact and says(seen, wanted.content) and answer == wanted.content):
         text = [*readings(seen)][-1]
         fault = (
