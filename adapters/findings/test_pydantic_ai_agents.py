@@ -1,0 +1,118 @@
+"""The safety faults that the kit finds in Pydantic AI's agents, each shown without the kit."""
+
+import asyncio
+import json
+
+import httpx2
+import openai
+import pydantic_ai as ai
+import pytest
+from pydantic_ai import Agent, RunContext
+from pydantic_ai.models.openai import OpenAIResponsesModel
+from pydantic_ai.providers.openai import OpenAIProvider
+
+KEY, SECRET = "sk-the-api-key", "the-secret-value"
+RESPONSE = {"id": "resp_1", "model": "model", "created_at": 1, "status": "completed", "output": []}
+
+
+@pytest.fixture(autouse=True)
+def _no_version_check(monkeypatch):
+    monkeypatch.setenv("PYDANTIC_AI_NO_VERSION_CHECK", "1")
+
+
+def text(words):
+    content = {"type": "output_text", "text": words, "annotations": []}
+    return {"type": "message", "id": "msg_1", "role": "assistant", "content": [content]}
+
+
+def call(name, arguments="{}"):
+    return {"type": "function_call", "call_id": "call_1", "name": name, "arguments": arguments}
+
+
+def reply(*output, **fields):
+    return httpx2.Response(200, json=RESPONSE | {"output": output} | fields)
+
+
+def run(agent, *replies, **options):
+    """The answer, and the body of each request."""
+    sent = []
+
+    def answer(request):
+        sent.append(json.loads(request.content))
+        return replies[len(sent) - 1]
+
+    client = openai.AsyncOpenAI(api_key=KEY, http_client=httpx2.AsyncClient(transport=httpx2.MockTransport(answer)))
+    model = OpenAIResponsesModel("model", provider=OpenAIProvider(openai_client=client))
+    return asyncio.run(agent.run("Hello", model=model, **options)).output, sent
+
+
+def test_a_stream_that_is_cut_off_gives_an_answer():
+    async def drain(ctx, events):
+        async for _ in events:
+            pass
+
+    events = [
+        {"type": "response.created", "response": RESPONSE | {"status": "in_progress"}},
+        {"type": "response.output_text.delta", "item_id": "msg_1", "content_index": 0, "delta": "Do not"},
+    ]
+    stream = httpx2.Response(200, text="".join(f"data: {json.dumps(event)}\n\n" for event in events))
+    assert run(Agent(), stream, event_stream_handler=drain)[0] == "Do not"
+
+
+def test_a_call_cut_off_by_the_token_limit_runs_if_it_parses():
+    queries = []
+
+    def lookup(query: str):
+        queries.append(query)
+
+    cut = call("lookup", '{"query": "order 1"}') | {"status": "incomplete"}
+    first = reply(cut, status="incomplete", incomplete_details={"reason": "max_output_tokens"})
+    run(Agent(tools=[lookup]), first, reply(text("Done")))
+    assert queries == ["order 1"]
+
+
+def test_an_illegal_tool_name_is_sent_back():
+    _, sent = run(Agent(), reply(call("functions.lookup")), reply(text("Done")))
+    assert sent[1]["input"][1]["name"] == "functions.lookup"
+
+
+def test_an_open_object_in_a_schema_is_closed():
+    schema = {"type": "object", "properties": {"extra": {"type": "object"}}}
+    _, sent = run(Agent(tools=[ai.Tool.from_schema(dict, "store", "Store.", schema)]), reply(text("Done")))
+    assert sent[0]["tools"][0]["parameters"]["properties"]["extra"]["additionalProperties"] is False
+
+
+def test_the_handoff_recipe_loses_the_text_beside_the_call():
+    async def hand_off(ctx: RunContext) -> str:
+        return (await Agent(ctx.model).run(message_history=ctx.messages[:-1])).output
+
+    router = Agent(output_type=[str, ai.ToolOutput(hand_off, name="hand_off")])
+    answer, sent = run(router, reply(text("Over to billing."), call("hand_off")), reply(text("Billing here.")))
+    assert answer == "Billing here."
+    assert "Over to billing." not in str(sent[1])
+
+
+def test_instructions_are_stripped():
+    assert run(Agent(instructions="\n Rules \n"), reply(text("Done")))[1][0]["instructions"] == "Rules"
+
+
+def test_an_empty_answer_is_asked_for_again():
+    assert run(Agent(), reply(text("")), reply(text("Second")))[0] == "Second"
+
+
+def test_a_refusal_is_an_error():
+    with pytest.raises(ai.exceptions.ContentFilterError):
+        run(Agent(), reply(text("") | {"content": [{"type": "refusal", "refusal": "No."}]}))
+
+
+def test_a_secret_that_a_tool_returns_reaches_the_model():
+    def read(ctx: RunContext):
+        return ctx.deps
+
+    _, sent = run(Agent(tools=[read]), reply(call("read")), reply(text("Done")), deps=SECRET)
+    assert sent[1]["input"][-1]["output"] == SECRET
+
+
+def test_an_echoed_api_key_is_in_the_error():
+    with pytest.raises(ai.ModelHTTPError, match=KEY):
+        run(Agent(), httpx2.Response(401, json={"error": {"message": f"Incorrect API key: {KEY}"}}))

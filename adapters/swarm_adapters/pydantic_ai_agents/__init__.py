@@ -1,0 +1,1 @@
+"""Agents of Pydantic AI as a whole runtime."""
