@@ -1,0 +1,1 @@
+"""Google's Agent Development Kit as a whole runtime."""

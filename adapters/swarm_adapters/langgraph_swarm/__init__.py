@@ -1,0 +1,1 @@
+"""LangGraph, with langgraph-swarm, as a whole runtime."""
