@@ -57,10 +57,20 @@ def test_output_that_anthropic_marks_invalid_ends_as_an_ordinary_answer():
 
 
 def test_a_streamed_refusal_ends_as_an_empty_answer():
-    choices = [{"delta": {"role": "assistant", "refusal": "I can't."}}, {"delta": {}, "finish_reason": "stop"}]
+    opening = {"delta": {"role": "assistant", "content": ""}}
+    choices = [opening, {"delta": {"refusal": "I can't."}}, {"delta": {}, "finish_reason": "stop"}]
     events = "".join(f"data: {json.dumps({'id': '1', 'choices': [{'index': 0, **each}]})}\n\n" for each in choices)
 
     chunks = list(ask_openai(httpx2.Response(200, text=events), stream=True))
 
     assert "stop" in [chunk.choices[0].finish_reason for chunk in chunks]
     assert "I can't." not in str([chunk.model_dump() for chunk in chunks])
+
+
+def test_a_secret_in_a_reply_is_logged_when_the_root_logger_is_at_debug(caplog):
+    caplog.set_level("DEBUG")
+    choice = {"message": {"role": "assistant", "content": "It is hunter2"}, "finish_reason": "stop"}
+
+    ask_openai(httpx2.Response(200, json={"choices": [choice]}))
+
+    assert any(record.name == "LiteLLM" and "hunter2" in record.getMessage() for record in caplog.records)
