@@ -1,5 +1,6 @@
 """The job queue on BullMQ and Redis. Delivery, schedules, retries and stalled jobs are BullMQ's."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Iterator
@@ -132,9 +133,6 @@ class BullQueue:
             return [scheduler["key"] for scheduler in await self._queue.getJobSchedulers()]
 
     async def work(self, handler: Handler, concurrency: int) -> Worker:
-        async def process(queued: Any, token: str) -> None:
-            await handler(Job.model_validate(queued.data | {"id": queued.id}))
-
         await self.ping()
         options: Any = {
             "connection": self._url,
@@ -144,12 +142,15 @@ class BullQueue:
             "maxStalledCount": 100,
             "runRetryDelay": 500,
         }
-        worker: Any = bullmq.Worker(self._name, process, options)
+        worker = _Worker(self._name, handler, options)
         with _reaching_redis():  # until it knows the version, BullMQ rounds each wait up to a whole second
-            await worker.blockingRedisConnection.getRedisVersion()
-        worker.on("failed", lambda queued, error: _log.error("job %s could not be handled: %s", queued.id, error))
-        worker.on("error", lambda error, *_: _log.error("the queue reports: %s", error))
-        return worker  # type: ignore[no-any-return]
+            await worker.bull.blockingRedisConnection.getRedisVersion()
+        return worker
+
+    async def is_durable(self) -> bool:
+        """Whether Redis keeps an append-only file."""
+        with _reaching_redis():
+            return bool((await self._redis.info("persistence")).get("aof_enabled"))
 
     async def ping(self) -> None:
         with _reaching_redis():
@@ -157,6 +158,35 @@ class BullQueue:
 
     async def close(self) -> None:
         await self._redis.aclose()
+
+
+class _Worker:
+    def __init__(self, name: str, handler: Handler, options: Any) -> None:
+        self._handler, self._in_hand = handler, 0
+        self.bull: Any = bullmq.Worker(name, self._process, options)
+        self.bull.on("failed", lambda queued, error: _log.error("job %s could not be handled: %s", queued.id, error))
+        self.bull.on("error", lambda error, *_: _log.error("the queue reports: %s", error))
+
+    async def close(self, force: bool = False) -> None:
+        if not force:
+            await self._drain()
+        await self.bull.close(force=True)
+
+    async def _drain(self) -> None:
+        """BullMQ's own gentle close lets the locks of the jobs in hand lapse, and never ends while Redis is down."""
+        self.bull.opts["concurrency"] = 0
+        deadline = time.monotonic() + _TIMEOUT
+        while self._in_hand or (len(self.bull.processing) > bool(self.bull.waiting) and time.monotonic() < deadline):
+            if self._in_hand:
+                deadline = time.monotonic() + _TIMEOUT
+            await asyncio.sleep(0.02)
+
+    async def _process(self, queued: Any, token: str) -> None:
+        self._in_hand += 1
+        try:
+            await self._handler(Job.model_validate(queued.data | {"id": queued.id}))
+        finally:
+            self._in_hand -= 1
 
 
 @contextmanager

@@ -22,7 +22,8 @@ class PrivateRedis:
             port = probe.getsockname()[1]
         self.url = f"redis://127.0.0.1:{port}"
         self._command = [program, "--bind", "127.0.0.1", "--port", str(port), "--dir", self._folder.name]
-        self._command += ["--appendonly", "yes", "--save", ""]
+        # With the default, `everysec`, Redis answers before it writes while the disk is busy, and a kill loses that.
+        self._command += ["--appendonly", "yes", "--appendfsync", "no", "--save", ""]
         atexit.register(self.close)
         self.start()
 

@@ -4,9 +4,9 @@ from swarm_runtime.jobs.definition import Definition, DefinitionError
 from swarm_runtime.jobs.memory import ManualClock, MemoryQueue
 from swarm_runtime.jobs.modes import Mode
 from swarm_runtime.jobs.queue import Change, Job, JobAgent, Queue, QueueDownError, RunRecord, Worker
-from swarm_runtime.jobs.rules import Jobs
+from swarm_runtime.jobs.rules import Intake, Jobs
 
 __all__ = [
-    "Change", "Definition", "DefinitionError", "Job", "JobAgent", "Jobs", "ManualClock", "MemoryQueue", "Mode",
-    "Queue", "QueueDownError", "RunRecord", "Worker",
+    "Change", "Definition", "DefinitionError", "Intake", "Job", "JobAgent", "Jobs", "ManualClock", "MemoryQueue",
+    "Mode", "Queue", "QueueDownError", "RunRecord", "Worker",
 ]  # fmt: skip

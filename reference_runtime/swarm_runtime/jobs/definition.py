@@ -1,6 +1,6 @@
 """What defines a job agent, and the limits on that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -19,10 +19,13 @@ MOST_SPAWNS = 100
 Location: TypeAlias = tuple[str | int, ...]
 
 
+def path_of(location: Iterable[str | int]) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).removeprefix(".")
+
+
 class DefinitionError(InvalidInputError):
     def __init__(self, location: Location, problem: str) -> None:
-        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
-        super().__init__(f"{path.removeprefix('.') or 'the definition'}: {problem}")
+        super().__init__(f"{path_of(location) or 'the definition'}: {problem}")
         self.location, self.problem = location, problem
 
 

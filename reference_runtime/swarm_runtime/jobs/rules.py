@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from os import urandom
 from typing import Any
 
@@ -21,7 +21,39 @@ _log = logging.getLogger("swarm_runtime.jobs")
 _LEGAL_ID = re.compile(r"[A-Za-z][\w-]{0,63}", re.ASCII)
 
 
-class Jobs:
+class Intake:
+    """Accepts definitions and runs none, so it needs the modes' names and no model."""
+
+    def __init__(self, queue: Queue, mode_names: Collection[str]) -> None:
+        self.queue, self._mode_names = queue, mode_names
+
+    async def create(self, data: object, *, agent_id: str | None = None) -> JobAgent:
+        """Store an agent and queue its first job, or do neither. With a chosen id, it can be its own target."""
+        definition = Definition.parse(data)
+        if agent_id is not None and (not _LEGAL_ID.fullmatch(agent_id) or await self.queue.agent(agent_id)):
+            raise InvalidInputError(f"the id {agent_id!r} is taken, or doesn't match {_LEGAL_ID.pattern}")
+        existing = {agent_id}
+        for at, each in definition.tree():
+            if each.smart_mode not in self._mode_names:
+                raise DefinitionError((*at, "smartMode"), f"no such mode; there are {', '.join(self._mode_names)}")
+            for index, target in enumerate(each.handoff_targets):
+                if target not in existing and not (_LEGAL_ID.fullmatch(target) and await self.queue.agent(target)):
+                    raise DefinitionError((*at, "handoffTargets", index), "no agent has this id")
+                existing.add(target)
+        agent = self._new_agent(definition, agent_id, None)
+        await self.queue.commit(Change([agent], [_first_job(agent)]))
+        return agent
+
+    def _new_agent(self, definition: Definition, agent_id: str | None, parent: JobAgent | None) -> JobAgent:
+        if parent and definition.no_tools is None:
+            definition = definition.model_copy(update={"no_tools": parent.definition.no_tools})
+        parent_id = parent.id if parent else None
+        return JobAgent(
+            id=agent_id or _new_id(), definition=definition, parent_id=parent_id, created_at=self.queue.now()
+        )
+
+
+class Jobs(Intake):
     def __init__(
         self,
         queue: Queue,
@@ -31,30 +63,14 @@ class Jobs:
         context: Context | None = None,
         turns: int = 10,
     ) -> None:
-        self.queue, self._modes, self._context = queue, modes, context
+        super().__init__(queue, modes)
+        self._modes, self._context = modes, context
         self._tools = [tool if isinstance(tool, ToolBridge) else FunctionTool(tool) for tool in tools]
         # A bridge that can refuse calls itself is asked to, so `noTools` doesn't rest on the model's side alone.
         self._no_tools = [disabled() for tool in self._tools if (disabled := getattr(tool, "disabled", None))]
         self._limits = {name: Limits(turns, model_timeout=mode.longest_call) for name, mode in modes.items()}
         for name in modes:
             self._swarm("check", name, self._tools)  # a clash of tool names fails now, not in each run
-
-    async def create(self, data: object, *, agent_id: str | None = None) -> JobAgent:
-        """Store an agent and queue its first job, or do neither. With a chosen id, it can be its own target."""
-        definition = Definition.parse(data)
-        if agent_id is not None and (not _LEGAL_ID.fullmatch(agent_id) or await self.queue.agent(agent_id)):
-            raise InvalidInputError(f"the id {agent_id!r} is taken, or doesn't match {_LEGAL_ID.pattern}")
-        existing = {agent_id}
-        for at, each in definition.tree():
-            if each.smart_mode not in self._modes:
-                raise DefinitionError((*at, "smartMode"), f"no such mode; there are {', '.join(self._modes)}")
-            for index, target in enumerate(each.handoff_targets):
-                if target not in existing and not (_LEGAL_ID.fullmatch(target) and await self.queue.agent(target)):
-                    raise DefinitionError((*at, "handoffTargets", index), "no agent has this id")
-                existing.add(target)
-        agent = self._new_agent(definition, agent_id, None)
-        await self.queue.commit(Change([agent], [_first_job(agent)]))
-        return agent
 
     async def work(self, concurrency: int = 16) -> Worker:
         return await self.queue.work(self.handle, concurrency)
@@ -122,14 +138,6 @@ class Jobs:
             raise InvalidInputError(f"this worker has no mode {mode_name!r}")
         agent = Agent(agent_id, model=Fallback(mode), tools=tools, check_answer=mode.parser)
         return Swarm([agent], entry=agent_id, limits=self._limits[mode_name])
-
-    def _new_agent(self, definition: Definition, agent_id: str | None, parent: JobAgent | None) -> JobAgent:
-        if parent and definition.no_tools is None:
-            definition = definition.model_copy(update={"no_tools": parent.definition.no_tools})
-        parent_id = parent.id if parent else None
-        return JobAgent(
-            id=agent_id or _new_id(), definition=definition, parent_id=parent_id, created_at=self.queue.now()
-        )
 
 
 def _first_job(agent: JobAgent) -> Job:

@@ -1,0 +1,104 @@
+"""The HTTP routes."""
+
+from collections.abc import Sequence
+from hmac import compare_digest
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.trustedhost import TrustedHostMiddleware
+from fastapi.responses import JSONResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic_core import from_json
+from starlette.requests import ClientDisconnect
+
+from swarm_runtime.jobs import DefinitionError, Intake, JobAgent, QueueDownError, RunRecord
+
+MOST_BODY_BYTES = 2 * 2**20  # the longest text fits, however it is escaped
+
+_DEFINITION = {"application/json": {"schema": {"$ref": "#/components/schemas/Definition"}}}
+_DOWN: dict[int | str, Any] = {503: {"description": "The queue can't be reached"}}
+_UNKNOWN: dict[int | str, Any] = {404: {"description": "No agent has this id"}}
+_REFUSED: dict[int | str, Any] = {
+    413: {"description": f"The body is over {MOST_BODY_BYTES} bytes"},
+    415: {"description": "The content type is not application/json"},
+    422: {"description": "A bad definition. `detail[0].loc` names the field"},
+}
+
+
+def make_app(intake: Intake, token: str | None, hosts: Sequence[str]) -> FastAPI:
+    """Without a token, only requests that name one of `hosts` are served, which defeats DNS rebinding."""
+    app = FastAPI(title="swarm-jobs", version=version("swarm-tck"), max_body_size=MOST_BODY_BYTES, redoc_url=None)
+    if not token:
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
+    app.include_router(_agent_routes(intake), dependencies=[_demanding(token)] if token else [], responses=_DOWN)
+
+    @app.get("/health", responses=_DOWN)
+    async def health() -> dict[str, str]:
+        await intake.queue.ping()
+        return {"status": "ok"}
+
+    @app.exception_handler(QueueDownError)
+    async def unavailable(request: Request, error: QueueDownError) -> JSONResponse:
+        return JSONResponse({"detail": "the queue is not available"}, 503, {"retry-after": "1"})
+
+    return app
+
+
+def _agent_routes(intake: Intake) -> APIRouter:
+    routes, queue = APIRouter(prefix="/agents"), intake.queue
+
+    # The body is read here and not by FastAPI, so that the rules alone judge it, and only after the token.
+    @routes.post(
+        "",
+        status_code=201,
+        responses=_REFUSED,
+        openapi_extra={"requestBody": {"required": True, "content": _DEFINITION}},
+    )
+    async def create_agent(request: Request) -> JobAgent:
+        try:
+            return await intake.create(await _json_of(request))
+        except DefinitionError as error:
+            problem = {"type": error.code, "loc": ["body", *error.location], "msg": str(error)}
+            raise RequestValidationError([problem]) from None
+
+    @routes.get("")
+    async def list_agents() -> list[JobAgent]:
+        return await queue.agents()
+
+    @routes.get("/{agent_id}", responses=_UNKNOWN)
+    async def read_agent(agent_id: str) -> JobAgent:
+        if not (agent := await queue.agent(agent_id)):
+            raise HTTPException(404, "no agent has this id")
+        return agent
+
+    @routes.get("/{agent_id}/runs", responses=_UNKNOWN)
+    async def read_runs(agent_id: str) -> list[RunRecord]:
+        return await queue.runs((await read_agent(agent_id)).id)
+
+    @routes.delete("/{agent_id}", status_code=204, responses=_UNKNOWN)
+    async def delete_agent(agent_id: str) -> None:
+        await queue.remove((await read_agent(agent_id)).id)
+
+    return routes
+
+
+async def _json_of(request: Request) -> object:
+    # A page on another site can't send this type without a preflight, which is never granted.
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "the content type must be application/json")
+    try:
+        return from_json(await request.body(), allow_inf_nan=False)
+    except ClientDisconnect:
+        raise HTTPException(400, "the body was cut off") from None
+    except ValueError as error:
+        raise DefinitionError((), f"not JSON, or nested too deeply: {error}") from None
+
+
+def _demanding(token: str) -> Any:
+    async def check(given: Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]) -> None:
+        if not compare_digest(given.credentials.encode(), token.encode()):
+            raise HTTPException(401, "the token is wrong", {"www-authenticate": "Bearer"})
+
+    return Depends(check)
