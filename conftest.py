@@ -12,4 +12,6 @@ os.environ.update(
     PYDANTIC_AI_NO_VERSION_CHECK="1",
 )
 
+os.environ.pop("GITHUB_ACTIONS", None)  # the failures that tests stage are no annotations
+
 pytest_plugins = ["pytester"]

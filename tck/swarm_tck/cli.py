@@ -12,8 +12,51 @@ from swarm_tck.errors import KitError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return int(arguments.command(arguments) or 0)
+    except KitError as error:
+        return _complain(error)
+    except BrokenPipeError:  # as under `| head`; the flush at exit must not fail too
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        return _complain(KitError(f"{error.filename}: {error.strerror}"))
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="swarm-tck", description="To judge a subject, run `pytest -p swarm_tck`.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    init = commands.add_parser("init", help="add a subject, the pytest setting, a tox environment and a workflow here")
+    init.add_argument("--dialect", default="openai-chat", help="default: openai-chat")
+    init.add_argument("--gateway", metavar="MODULE:CLASS", help="yours, made with (base_url, api_key, model)")
+    init.add_argument(
+        "--requirement", metavar="SPEC", help="how tox installs the kit; by default, as it is installed now"
+    )
+    init.set_defaults(command=_init)
+
+    explain = commands.add_parser("explain", help="show a requirement, why it matters, and its cases")
+    explain.add_argument("id", metavar="ID", help="a requirement such as TOOL-02, or a case")
+    explain.set_defaults(command=_explain)
+
+    commands.add_parser("list", help="show the registered subjects and the dialects").set_defaults(command=_list)
+
+    report = commands.add_parser("report", help="merge JSON reports into a matrix, and gate on it")
+    report.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a JSON report, or a folder of them")
+    report.add_argument("--baseline", type=Path, metavar="FILE", help="fail only on what is worse than in this report")
+    report.add_argument(
+        "--expect", nargs="+", action="extend", default=[], metavar="NAME", help="fail without these subjects"
+    )
+    report.add_argument("--gate", choices=["all", "safety"], default="all")
+    report.add_argument(
+        "--to", type=Path, action="append", default=[], metavar="FILE", help=".json, .html, .md or .svg"
+    )
+    report.set_defaults(command=_report)
 
     inspect = commands.add_parser("inspect", help="show cassettes as conversations, with broken rules and leaks")
     inspect.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a vcrpy cassette, or a folder of them")
@@ -37,18 +80,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     rerecord.add_argument("--to", type=Path, metavar="FOLDER", help="by default, where the kit reads them")
     rerecord.set_defaults(command=_rerecord)
 
-    arguments = parser.parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        return int(arguments.command(arguments) or 0)
-    except KitError as error:
-        return _complain(error)
-    except BrokenPipeError:  # as under `| head`; the flush at exit must not fail too
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except KeyboardInterrupt:
-        return 130
+    return parser
 
 
 def _complain(error: KitError) -> int:
@@ -61,6 +93,40 @@ def _json_object(text: str) -> dict[str, object]:
         return {**json.loads(text)}
     except (ValueError, TypeError):
         raise argparse.ArgumentTypeError(f"{text!r} is not a JSON object") from None
+
+
+def _init(arguments: argparse.Namespace) -> None:
+    from swarm_tck.scaffold import scaffold
+
+    print(*scaffold(Path.cwd(), arguments.dialect, arguments.gateway, arguments.requirement), sep="\n")
+
+
+def _explain(arguments: argparse.Namespace) -> None:
+    from swarm_tck.explaining import explain
+
+    print(*explain(arguments.id), sep="\n")
+
+
+def _list(arguments: argparse.Namespace) -> None:
+    from swarm_tck.explaining import listing
+
+    print(*listing(), sep="\n")
+
+
+def _report(arguments: argparse.Namespace) -> int:
+    from swarm_tck import merging
+    from swarm_tck.render import formats, text
+
+    # An earlier merge, or the baseline, may lie in the folder of reports, and is not one of this run's.
+    others = [path for path in (*arguments.to, arguments.baseline) if path]
+    report = merging.merge(arguments.paths, others)
+    baseline = merging.load(arguments.baseline) if arguments.baseline else None
+    report.problems = list(merging.problems(report, baseline, arguments.expect, arguments.gate))
+    for path in arguments.to:
+        formats.clear(path)
+        formats.write(report, path)
+    print(*text.matrix(report), sep="\n")
+    return bool(report.problems)
 
 
 def _inspect(arguments: argparse.Namespace) -> int:

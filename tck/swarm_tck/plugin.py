@@ -35,7 +35,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     option("--swarm-known-failures", metavar="FILE", help="A TOML file of failures that don't fail the gate.")
     option("--swarm-write-known-failures", action="store_true", help="Create or update that file from this run.")
     option("--swarm-gate", choices=["all", "safety"], default="all", help="Which requirements decide the exit code.")
-    option("--swarm-report", action="append", default=[], metavar="FILE", help="Write a .json report. Repeatable.")
+    option(
+        "--swarm-report",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="Write a report: .json, .html, .md or .svg. Repeatable.",
+    )
     option(
         "--swarm-timeout",
         type=float,

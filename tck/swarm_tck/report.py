@@ -20,6 +20,7 @@ class Step(_Model):
     source: str
     target: str
     label: str
+    at_fault: bool = False
 
 
 class Violation(_Model):
@@ -70,6 +71,9 @@ class Score(_Model):
     passed: int
     total: int
 
+    def __str__(self) -> str:
+        return f"{self.passed}/{self.total}"
+
     @classmethod
     def of(cls, requirements: Iterable[RequirementResult]) -> "Score":
         verdicts = [each.verdict for each in requirements if each.level == "MUST" and each.verdict != "unsupported"]
@@ -78,6 +82,8 @@ class Score(_Model):
 
 class SubjectReport(_Model):
     name: str
+    source: str = ""
+    """In a merged report, the file that it came from, if its name is in several."""
     dialect: str
     kind: str
     note: str = ""
@@ -91,6 +97,19 @@ class SubjectReport(_Model):
     problems: list[str] = []
     """What fails the gate besides the cases."""
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.source})" if self.source else self.name
+
+    @property
+    def is_failing(self) -> bool:
+        return self.fails("all")
+
+    def first_violation(self, requirement: str) -> tuple[CaseResult, Violation]:
+        """One that is not known, if there is any."""
+        found = [(case, each) for case in self.cases for each in case.violations if each.requirement == requirement]
+        return min(found, key=lambda pair: bool(pair[1].known))
+
     def fails(self, gate: str) -> bool:
         return bool(self.problems) or any(fails_gate(case, gate) for case in self.cases)
 
@@ -99,6 +118,8 @@ class Report(_Model):
     format: Literal[1] = 1
     kit_version: str = ""
     subjects: list[SubjectReport]
+    problems: list[str] = []
+    """In a merged report, what fails its gate."""
 
 
 def fails_gate(case: CaseResult, gate: str) -> bool:

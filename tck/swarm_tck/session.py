@@ -1,7 +1,9 @@
 """One pytest run of the kit: collects the cases, gathers their results, and reports."""
 
+import os
 import shlex
 from collections.abc import Generator
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -12,7 +14,7 @@ from swarm_tck.errors import KitError, unknown
 from swarm_tck.items import CaseItem, SubjectCollector
 from swarm_tck.known import KnownFailures
 from swarm_tck.registry import load_subject
-from swarm_tck.render import formats, text
+from swarm_tck.render import formats, github, text
 from swarm_tck.report import CaseResult, Report
 from swarm_tck.suite import Depth, Settings, Suite
 from swarm_tck.tally import tally
@@ -32,7 +34,7 @@ class KitSession:
         self._is_worker = hasattr(config, "workerinput")
         here = config.invocation_params.dir
         self._paths = [here / path for path in config.option.swarm_report]
-        if not self._is_worker:
+        if not self._is_worker and not config.option.collectonly:
             for path in self._paths:
                 formats.clear(path)
         if not config.option.swarm_timeout > 0:
@@ -43,6 +45,7 @@ class KitSession:
             scenarios=[here / path for path in config.option.swarm_scenarios],
             depth=Depth.parse(config.option.swarm_search, config.option.swarm_seed),
             saved_in=config.rootpath / ".swarm",
+            progress=self._show_progress,
         )
         names = list(dict.fromkeys(config.option.swarm_adapter or config.getini("swarm_adapters")))
         if not names:
@@ -71,6 +74,12 @@ class KitSession:
         known = {case.id for suite in self._suites.values() for case in suite.cases}
         for case_id in set(config.option.swarm_case) - known:
             raise KitError(f"{unknown('case', case_id, known)} To select by part of an id, use -k.")
+
+    def _show_progress(self, line: str) -> None:
+        terminal, capture = map(self._config.pluginmanager.get_plugin, ("terminalreporter", "capturemanager"))
+        if terminal and not self._is_worker:
+            with capture.global_and_fixture_disabled() if capture else nullcontext():
+                terminal.write(f"\n{line} ", flush=True)
 
     def pytest_report_header(self) -> str:
         subjects = ", ".join(f"{name} ({suite.subject.dialect})" for name, suite in self._suites.items())
@@ -150,6 +159,9 @@ class KitSession:
             return
         terminalreporter.section("swarm-tck")
         lines = self._notes + [line for subject in self._report.subjects for line in text.summary(subject)]
+        if os.environ.get("GITHUB_ACTIONS") == "true":
+            gate = self._config.option.swarm_gate
+            lines += [line for subject in self._report.subjects for line in github.annotations(subject, gate)]
         for line in lines + [f"report: {path}" for path in self._paths]:
             terminalreporter.line(line)
 

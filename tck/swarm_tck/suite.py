@@ -51,6 +51,7 @@ class Settings:
     depth: Depth = field(default_factory=Depth)
     saved_in: Path = Path(".swarm")
     """Where a shrunk scenario is saved."""
+    progress: Callable[[str], None] = lambda line: None
     excuse: Callable[[str, str], str] = lambda case, requirement: ""
     """Gives the reason why a case is known to break a requirement, if it is."""
 

@@ -36,7 +36,13 @@ def failed_case(result: CaseResult, scenario: Scenario, findings: Mapping[Way, S
     if first.record:
         result.summary = short(redactor.text(_summary(first.record, first.exchange)))
         steps = list(_steps(first.record))[:_MOST_STEPS]
-        result.conversation = [Step(source=a, target=b, label=short(redactor.text(text), 80)) for a, b, text in steps]
+        at_fault = next(
+            (f"request {n}" for n, each in enumerate(first.record.exchanges, 1) if each is first.exchange), ""
+        )
+        result.conversation = [
+            Step(source=a, target=b, label=short(redactor.text(text), 80), at_fault=text == at_fault != "")
+            for a, b, text in steps
+        ]
     return result
 
 

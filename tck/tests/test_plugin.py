@@ -3,13 +3,14 @@
 import json
 import shutil
 from textwrap import dedent
+from xml.etree import ElementTree
 
 import jsonschema_rs
 import pytest
 from harness import ROOT
 
 SUBJECTS = """
-    import dataclasses, threading
+    import _thread, dataclasses, threading
     from swarm_adapters.openai_chat.subject import build
     from swarm_runtime import ModelReply, Text
     from swarm_tck import GatewaySubject
@@ -47,6 +48,7 @@ SUBJECTS = """
     first_call_only = changing(lambda reply: dataclasses.replace(reply, parts=reply.parts[:1]))
     no_usage = changing(lambda reply: dataclasses.replace(reply, usage=None))
     one_stop = changing(lambda reply: dataclasses.replace(reply, stop="answer"))
+    interrupted = changing(lambda reply: len(reply.calls) == 2 and _thread.interrupt_main() or reply)
     hanging = changing(hang_on_a_batch)
     raising = of(lambda endpoint: endpoint.url)
     no_gateway = of(lambda endpoint: object())
@@ -78,7 +80,7 @@ def test_the_bundled_gateway_is_conformant_and_the_report_fits_its_schema(kit):
     result = kit("--swarm-adapter", "openai-chat", "-W", "error", "--strict-markers", "-rA")
     assert result.ret == 0
     assert result.subject["conformant"] is True
-    assert list(verdicts(result.subject).values()) == ["pass"] * 65
+    assert list(verdicts(result.subject).values()) == ["pass"] * 66
     result.stdout.fnmatch_lines(["  ROUTE    8/8", "  conformant: 62/62 MUST*", "PASSED test_own.py::test_own"])
     jsonschema_rs.validate(json.loads((ROOT / "docs/schemas/report.schema.json").read_text()), result.report)
 
@@ -155,6 +157,7 @@ def test_a_missing_extra_is_named(kit, pytester):
         ("no_gateway", ["*none of the methods complete, acomplete, stream, astream"]),
         ("offline", ["the subject never called the endpoint. Send requests to `endpoint.base_url`*"]),
         ("wrong_path", ["the subject called /v1/chat, no path of openai-chat*"]),
+        ("other_dialect", ['*called /v1/responses, which is the openai-responses dialect*dialect="openai-responses"*']),
     ],
 )
 def test_a_subject_that_cannot_start_is_one_error(kit, name, message):
@@ -175,3 +178,41 @@ def test_the_example_repository_is_conformant(pytester):
     result = pytester.runpytest_subprocess()
     assert result.ret == 0
     result.stdout.fnmatch_lines(["acme (openai-chat gateway*", "  conformant: *"])
+
+
+def test_xdist_gives_the_same_verdicts(kit):
+    def judged(*options):
+        subject = kit("--swarm-adapter=acme:first_call_only", "--swarm-only", "--swarm-search=0", *options).subject
+        return subject["requirements"], [(case["id"], case["verdict"], case["violations"]) for case in subject["cases"]]
+
+    assert judged("-n", "2") == judged()
+
+
+def test_pytests_own_options_work(kit, pytester):
+    subject = ["--swarm-adapter=acme:first_call_only", "--swarm-search=0"]
+    stopped = kit(*subject, "-x", "-m", "swarm_safety", "-k", "tool/", "--junitxml=junit.xml")
+    assert (stopped.parseoutcomes()["failed"], stopped.subject["conformant"]) == (1, None)
+    properties = ElementTree.parse(pytester.path / "junit.xml").findall(".//testcase[failure]//property")
+    assert {each.get("name"): each.get("value") for each in properties} == {
+        "swarm_covers": "TOOL-01 TOOL-02",
+        "swarm_violations": "TOOL-02 TOOL-01",
+    }
+    kit(*subject, "--lf").assert_outcomes(failed=1)
+    listed = kit(*subject, "--collect-only", "-q")
+    listed.stdout.fnmatch_lines(["test_own.py::test_own", "swarm-tck::acme::route/answer"])
+    assert listed.report is not None  # the earlier report is left alone
+
+
+def test_failures_are_annotations_on_github_whatever_the_locale(kit, monkeypatch):
+    for name, value in {"GITHUB_ACTIONS": "true", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    reports = [f"--swarm-report=report.{suffix}" for suffix in ("html", "md", "svg")]
+    result = kit("--swarm-adapter=acme:first_call_only", "-k", "odd or two-calls or non-latin", *reports)
+    result.stdout.fnmatch_lines(["::error title=acme%3A TOOL-02 TOOL-01 in tool/two-calls::TOOL-02 (MUST)*%0A*"])
+    assert result.ret == 1
+
+
+def test_an_interrupted_run_leaves_no_report_that_looks_complete(kit, pytester):
+    (pytester.path / "report.json").write_text("an earlier report")
+    result = kit("--swarm-adapter=acme:interrupted", "--swarm-only")
+    assert (result.ret, result.subject["conformant"]) == (pytest.ExitCode.INTERRUPTED, None)

@@ -16,6 +16,7 @@ from swarm_tck.scenario import WAYS, Scenario, Way
 from swarm_tck.suite import GENERATED, Settings
 
 _SHRINK_SECONDS = 30.0
+_PROGRESS_SECONDS = 10.0
 
 
 @dataclass(slots=True)
@@ -26,6 +27,7 @@ class GeneratedCase:
     _judged: int = 0
     _known: dict[str, Violation] = field(default_factory=dict)
     _failure: CaseResult | None = None
+    _told_at: float = field(default_factory=monotonic)
 
     def run(self, ways: list[Way], evidence: Collection[str]) -> CaseResult:
         failing = first_failing(scenarios(self.dialect, ways, evidence), self._fails, self.settings.depth)
@@ -40,6 +42,9 @@ class GeneratedCase:
         """A known failure is noted and passed by, so that it is not shrunk and hides nothing."""
         result = self.play(scenario)
         self._judged += result.verdict in ("pass", "fail")
+        if monotonic() > self._told_at + _PROGRESS_SECONDS:
+            self._told_at = monotonic()
+            self.settings.progress(f"generated: {self._judged} scenarios so far")
         if self._unknown(result):
             self._failure = result
             return True

@@ -1,18 +1,18 @@
 """Writes a report in the format that a file's suffix asks for."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from swarm_tck.errors import KitError
 from swarm_tck.report import Report
 
-_RENDERERS: dict[str, Callable[[Report], str]] = {".json": lambda report: report.model_dump_json(indent=1) + "\n"}
+_TEMPLATES = {".html": "report.html", ".md": "summary.md", ".svg": "badge.svg"}
+_SUFFIXES = (".json", *_TEMPLATES)
 
 
 def clear(path: Path) -> None:
     """Check the path before a run, and remove an earlier report, which must not pass for this run's."""
-    if path.suffix.lower() not in _RENDERERS:
-        raise KitError(f"the report {path} must end in one of {', '.join(_RENDERERS)}")
+    if path.suffix.lower() not in _SUFFIXES:
+        raise KitError(f"the report {path} must end in one of {', '.join(_SUFFIXES)}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
@@ -22,4 +22,10 @@ def clear(path: Path) -> None:
 
 
 def write(report: Report, path: Path) -> None:
-    path.write_text(_RENDERERS[path.suffix.lower()](report), encoding="utf-8")
+    if template := _TEMPLATES.get(path.suffix.lower()):
+        from swarm_tck.render.pages import render  # Jinja is slow to import
+
+        text = render(template, report)
+    else:
+        text = report.model_dump_json(indent=1) + "\n"
+    path.write_text(text, encoding="utf-8", newline="\n")

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from swarm_tck.report import CaseResult, SubjectReport
-from swarm_tck.requirements import REQUIREMENTS
+from swarm_tck.report import CaseResult, Report, Score, SubjectReport
+from swarm_tck.requirements import AREAS, REQUIREMENTS
+from swarm_tck.wording import short
 
 _STANDING = {True: "conformant", False: "not conformant", None: "partial run"}
 
@@ -31,6 +32,36 @@ def standing(subject: SubjectReport) -> str:
     return _STANDING[subject.conformant]
 
 
+def areas_of(report: Report) -> list[str]:
+    judged = {REQUIREMENTS[each.id].area for subject in report.subjects for each in subject.requirements}
+    return [area for area in AREAS if area in judged]
+
+
+def area_scores(subject: SubjectReport) -> dict[str, Score]:
+    return {
+        area: Score.of(group) for area, group in groupby(subject.requirements, lambda each: REQUIREMENTS[each.id].area)
+    }
+
+
+def matrix(report: Report) -> Iterator[str]:
+    """Each cell has the MUSTs passed, of those that apply."""
+    areas = areas_of(report)
+    rows = [["", *areas, "safety", ""]]
+    for subject in report.subjects:
+        scores = area_scores(subject)
+        rows.append(
+            [
+                short(subject.label),
+                *(str(scores.get(area, "")) for area in areas),
+                str(subject.safety_score),
+                standing(subject),
+            ]
+        )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    yield from map(short, report.problems)
+
+
 def summary(subject: SubjectReport) -> Iterator[str]:
     yield f"{subject.name} ({subject.dialect} {', '.join(filter(None, [subject.kind, subject.note]))})"
     for area, group in groupby(subject.requirements, lambda each: REQUIREMENTS[each.id].area):
@@ -44,5 +75,4 @@ def summary(subject: SubjectReport) -> Iterator[str]:
         yield f"  {area:<8}{len(results) - len(others):>2}/{applying:<4}{'; '.join(notes)}".rstrip()
     yield from (f"  generated: {case.reason}" for case in subject.cases if case.id == "generated" and case.seconds)
     yield from (f"  problem: {problem}" for problem in subject.problems)
-    score, safety = subject.score, subject.safety_score
-    yield f"  {standing(subject)}: {score.passed}/{score.total} MUST, {safety.passed}/{safety.total} of the safety set"
+    yield f"  {standing(subject)}: {subject.score} MUST, {subject.safety_score} of the safety set"

@@ -1,0 +1,73 @@
+"""Merges the reports of a matrix, and says what fails the merged gate."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from swarm_tck.documents import DocumentError, files_in, read
+from swarm_tck.report import Report, SubjectReport
+from swarm_tck.requirements import REQUIREMENTS
+from swarm_tck.wording import first_problem
+
+
+def load(path: Path) -> Report:
+    if path.suffix.lower() != ".json":
+        raise DocumentError(path, "only a JSON report can be read")
+    try:
+        report = Report.model_validate(read(path, bytes))
+    except ValidationError as error:
+        raise DocumentError(path, f"not a report of this kit: {first_problem(error)}") from None
+    for subject in report.subjects:
+        broken = {violation.requirement for case in subject.cases for violation in case.violations}
+        for unknown in (broken | {each.id for each in subject.requirements}) - set(REQUIREMENTS):
+            raise DocumentError(path, f"this version of the kit has no requirement {unknown!r}")
+    return report
+
+
+def merge(paths: Sequence[Path], others: Sequence[Path] = ()) -> Report:
+    """A subject that is in several files, as under several Pythons, gets a column for each."""
+    skipped = {path.resolve() for path in others} - {path.resolve() for path in paths}
+    reports = {path: load(path) for path in files_in(paths) if path.resolve() not in skipped}
+    counts = Counter(subject.label for report in reports.values() for subject in report.subjects)
+    stems = Counter(path.stem for path in reports)
+    for path, report in reports.items():
+        for subject in report.subjects:
+            if counts[subject.label] > 1:
+                subject.source = path.stem if stems[path.stem] == 1 else path.with_suffix("").as_posix()
+    versions = ", ".join(dict.fromkeys(report.kit_version for report in reports.values()))
+    subjects = [subject for report in reports.values() for subject in report.subjects]
+    return Report(kit_version=versions, subjects=sorted(subjects, key=lambda subject: subject.label))
+
+
+def problems(report: Report, baseline: Report | None, expected: Sequence[str], gate: str) -> Iterator[str]:
+    """Against a baseline only what got worse counts. Without one, whatever failed its own run does."""
+    earlier = baseline.subjects if baseline else []
+    present = {name for subject in report.subjects for name in (subject.name, subject.label)}
+    yield from (f"missing: {name}" for name in (*expected, *(each.label for each in earlier)) if name not in present)
+    if not report.subjects:
+        yield "missing: the reports have no subject"
+    for subject in report.subjects:
+        yield from (f"{subject.label}: {problem}" for problem in subject.problems)
+        before = next((each for each in earlier if each.label in (subject.label, subject.name)), None)
+        if subject.conformant is None:
+            yield f"partial run: {subject.label}"
+        elif before:
+            yield from _regressions(before, subject, gate)
+        elif subject.fails(gate):
+            yield f"failing: {subject.label}"
+
+
+def _regressions(before: SubjectReport, now: SubjectReport, gate: str) -> Iterator[str]:
+    was, is_now = ({each.id: each.verdict for each in subject.requirements} for subject in (before, now))
+    for requirement in REQUIREMENTS.values():
+        old, new = was.get(requirement.id, "absent"), is_now.get(requirement.id, "absent")
+        if requirement.gates(gate) and old != new and (old == "pass" or new in ("fail", "error")):
+            yield f"regression: {now.label}: {requirement.id} was {old}, and is {new}"
+    old_errors = {case.id for case in before.cases if case.verdict == "error"}
+    yield from (
+        f"regression: {now.label}: {c.id} is an error"
+        for c in now.cases
+        if c.verdict == "error" and c.id not in old_errors
+    )
