@@ -16,7 +16,9 @@ async function take({ type, id, ...request }) {
     const reply = await gateway[type](request, open.get(id).signal, (text) => send({ type: "text", id, text }));
     send({ type: "reply", id, ...reply });
   } catch (error) {
-    send({ type: "error", id, message: gateway.scrub(error.message) });
+    // An error with no HTTP status is a broken connection or stream.
+    const transient = !error.status || error.status === 429 || error.status >= 500;
+    send({ type: "error", id, message: gateway.scrub(error.message), transient });
   } finally {
     open.delete(id);
   }

@@ -14,7 +14,7 @@ from importlib import import_module
 import httpx2
 from botocore.eventstream import EventStreamBuffer
 
-from swarm_adapters.support import failure
+from swarm_adapters.support import failure, is_transient
 from swarm_runtime import GatewayError
 from swarm_tck import GatewaySubject
 
@@ -136,9 +136,10 @@ class Plain:
         return reply
 
     def error(self, error):
-        return (
-            TimeoutError() if isinstance(error, httpx2.TimeoutException) else failure(error, self.key, transient=False)
-        )
+        if isinstance(error, httpx2.TimeoutException):
+            return TimeoutError()
+        transient = isinstance(error, httpx2.TransportError) or getattr(error, "transient", False)
+        return failure(error, self.key, transient=transient)
 
     def assembly(self):
         return self.parts.assembly()
@@ -168,7 +169,7 @@ class Plain:
             return assembly.take(event)
         self.data(event)
         if self.dialect == BEDROCK and "error" in event:
-            raise GatewayError(str(event))
+            raise GatewayError(str(event), transient=True)
         return assembly.take(json.dumps(event) if self.dialect in SSE else _with_blobs(event))
 
     @contextmanager
@@ -183,7 +184,8 @@ class Plain:
         try:
             with self.open(self.client.build_request("POST", json=body, **call)) as response:
                 if response.is_error:
-                    raise GatewayError(f"HTTP {response.status_code}: {response.read().decode()}")
+                    status = response.status_code
+                    raise GatewayError(f"HTTP {status}: {response.read().decode()}", transient=is_transient(status))
                 yield response
             return
         except Exception as error:

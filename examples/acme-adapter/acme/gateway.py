@@ -17,10 +17,14 @@ class AcmeGateway:
 
     def complete(self, request: ModelRequest) -> ModelReply:
         body = {"model": self._model, **write_request(request)}
-        response = self._http.post("/chat/completions", json=body, timeout=request.timeout)
+        try:
+            response = self._http.post("/chat/completions", json=body, timeout=request.timeout)
+        except httpx.TransportError as error:
+            raise GatewayError(f"the connection failed: {error}", transient=True) from error
         if response.is_error:
             # A provider may echo the key that it refused.
-            raise GatewayError(f"HTTP {response.status_code}: {response.text.replace(self._api_key, '[key]')}")
+            told = f"HTTP {response.status_code}: {response.text.replace(self._api_key, '[key]')}"
+            raise GatewayError(told, transient=response.status_code == 429 or response.is_server_error)
         return read_reply(response.json())
 
 

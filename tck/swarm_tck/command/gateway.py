@@ -71,6 +71,8 @@ class CommandGateway:
                 process.send(protocol.Cancel(id=call))
             if printed := process.new_stderr():
                 _log.info(printed)
+        if isinstance(said, protocol.Error):
+            raise GatewayError(said.message, transient=said.transient)
         if not isinstance(said, protocol.Reply):
-            raise GatewayError(said.message if isinstance(said, protocol.Error) else "the command failed")
+            raise GatewayError("the command failed")
         yield ModelReply(said.parts, said.stop, said.usage)

@@ -66,6 +66,8 @@ class Error(Data):
     type: Literal["error"]
     id: int
     message: str
+    transient: bool = False
+    """The same call may succeed later."""
 
 
 Said = Ready | TextPiece | Reply | Error
