@@ -192,6 +192,7 @@ def _undeclared(evidence: str) -> str:
 
 
 def _needs(scenario: Scenario) -> Iterator[str]:
+    yield from scenario.needs
     if scenario.hooks():
         yield "hooks"
     if any(run.resume for run in scenario.runs):

@@ -88,6 +88,8 @@ class Dialect(ABC):
     restraints: ClassVar[Restraints] = Restraints()
     habits: ClassVar[Mapping[str, str]] = {}
     """Other legal framing and compatible vendors' ways, by name, each with a description."""
+    gateway_habits: ClassVar[Mapping[str, str]] = {}
+    """More of them, each with a case of its own in `scenarios/edges.py`, for subjects that declare `replies`."""
 
     def claims(self, request: HttpRequest) -> bool:
         return request.method.upper() == "POST" and re.search(self.path + "/?$", request.path) is not None
@@ -136,6 +138,10 @@ class Dialect(ABC):
     def arrange(self, parts: list[Item]) -> list[Item]:
         """Put a scripted reply's parts in an order that this provider can send."""
         return parts
+
+    def echo_fault(self, request: WireRequest, thought: str, habit: str) -> str:
+        """Say how the request's last tool turn differs from what a vendor with this habit needs back, if it does."""
+        return ""
 
     @abstractmethod
     def cannot(self, reply: WireReply, *, streamed: bool, delivery: Delivery) -> str:

@@ -84,7 +84,8 @@ class _ScriptedGateway:
         yield wire.text
         attempts = self._observed[record].exchanges[record.served - 1 : record.served]
         if reply.failure and not (reply.failure.once and attempts and attempts[0].retries):
-            raise TimeoutError if reply.failure.kind.startswith("stall") else GatewayError("scripted")
+            failure = GatewayError("scripted", transient=reply.failure.is_transient)
+            raise TimeoutError if reply.failure.kind.startswith("stall") else failure
         yield ModelReply(tuple([_part(item) for item in wire.parts]), wire.stop, wire.usage)
 
 

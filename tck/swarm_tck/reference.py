@@ -100,7 +100,9 @@ class _Run:
     def __init__(self, job: Job) -> None:
         self._job = job
         self.outcome = Outcome()
-        self.options: dict[str, Any] = {"limits": job.limits, "agent": job.agent, "events": self._note}
+        self.options: dict[str, Any] = {"agent": job.agent, "events": self._note}
+        if job.limits != runtime.Limits():  # otherwise the runtime's own defaults are put to the test
+            self.options["limits"] = job.limits
         if values := job.context:
             self.options["context"] = runtime.Context(values.public, internal=values.internal, secrets=values.secrets)
         if job.history:
@@ -113,13 +115,14 @@ class _Run:
         if not isinstance(error, runtime.RunError):
             return False
         self.outcome.error, self.outcome.code, self.outcome.failed_agent = error, error.code, error.agent
+        self.outcome.transient = error.transient
         self._end(error)
         return True
 
     def finish(self, result: runtime.RunResult) -> None:
         self.outcome.answer = result.answer
         self.outcome.delegates = [delegate.answer for delegate in result.delegates]
-        self.outcome.result = (result, result.context)
+        self.outcome.result = result
         self._end(result)
 
     def wants_cancel(self, event: runtime.Event) -> bool:

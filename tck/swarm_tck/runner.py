@@ -85,5 +85,7 @@ class Outcome:
     history: Any = None
     delegates: list[str] = field(default_factory=list)
     replies: list[tuple[Stop, Usage | None]] = field(default_factory=list)
+    transient: bool = False
+    """The run failed, and the same run may succeed later."""
     result: object = None
     """The runtime's own result object. Its `repr` is searched for secrets."""

@@ -12,6 +12,7 @@ from swarm_tck.requirements import REQUIREMENTS
 Way = Literal["sync", "async", "stream", "async-stream"]
 WAYS: tuple[Way, ...] = ("sync", "async", "stream", "async-stream")
 STREAMED_WAYS: tuple[Way, ...] = ("stream", "async-stream")
+Evidence = Literal["codes", "replies", "typed-events"]
 
 
 if TYPE_CHECKING:
@@ -88,6 +89,10 @@ class Failure(Data):
     once: bool = False
     """A retry gets the reply. The subject may retry, or fail."""
     echoes_key: bool = False
+
+    @property
+    def is_transient(self) -> bool:
+        return self.kind != "status" or self.status in (408, 409, 429) or self.status >= 500
 
 
 class Reply(Data):
@@ -183,6 +188,8 @@ class Scenario(Data):
     about: str = ""
     covers: list[RequirementId] = []
     """The requirements that passing this scenario is evidence for, the main one first."""
+    needs: list[Evidence] = []
+    """Evidence that a subject must declare, beyond what the script itself shows that it needs."""
     agents: list[Agent] = Field(min_length=1)
     entry: str | None = None
     """By default the first agent."""

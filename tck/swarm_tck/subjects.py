@@ -29,7 +29,7 @@ EVIDENCE = {
     "history": "a history that resumes, in `Outcome.history`",
     "neutral-history": "histories in the reference runtime's format",
     "hooks": "enter and exit hooks",
-    "replies": "each reply's stop reason and usage, in `Outcome.replies`",
+    "replies": "each reply's stop reason and usage, in `Outcome.replies`, and a failure's `Outcome.transient`",
     "timeout": "the model timeout of `Job.limits`",
 }
 

@@ -15,6 +15,7 @@ from swarm_runtime import (
     GatewayError,
     ModelRequest,
     Stop,
+    Text,
     ToolError,
     ToolResult,
     ToolSpec,
@@ -28,9 +29,9 @@ from swarm_tck.subjects import EVIDENCE, reserved_delegate, reserved_handoff
 
 
 class RunFailedError(Exception):
-    def __init__(self, code, agent, detail=""):
+    def __init__(self, code, agent, detail="", *, transient=False):
         super().__init__(f"{agent.id} stopped ({code}). {detail}")
-        self.code, self.agent = code, agent.id
+        self.code, self.agent, self.transient = code, agent.id, transient
 
 
 class InvalidCallError(Exception):
@@ -107,10 +108,12 @@ class Toy:
         talk, outcome = self.first_talk(), self.outcome
         self.note("started")
         try:
+            self.check_input(talk)
             outcome.answer = self.converse(talk)
             self.note("completed")
         except RunFailedError as error:
             outcome.error, outcome.code, outcome.failed_agent = error.with_traceback(None), error.code, error.agent
+            outcome.transient = error.transient
             self.close_open_calls(talk)
             self.note("cancelled" if error.code == "cancelled" else "failed")
         outcome.agent, outcome.history = talk.agent.id, json.loads(dump_history(talk.messages))
@@ -124,8 +127,15 @@ class Toy:
         talk = Talk(self.setup.agent(job.agent or self.setup.entry), [], values)
         self.restore(talk, self.earlier_messages())
         if job.prompt:
-            talk.messages.append(UserMessage(self.hide(job.prompt)))
+            talk.messages.append(UserMessage(self.hide(re.sub("[\ud800-\udfff]", "\ufffd", job.prompt))))
         return talk
+
+    def check_input(self, talk):
+        ids = {call.id for message in talk.messages if message.role == "assistant" for call in message.calls}
+        has_orphan = any(message.role == "tool" and message.call_id not in ids for message in talk.messages)
+        is_answered = not talk.messages or talk.messages[-1].role == "assistant"
+        if has_orphan or is_answered or (self.job.prompt or "").isspace():
+            raise RunFailedError("invalid_input", talk.agent)
 
     def earlier_messages(self):
         return load_history(json.dumps(self.job.history)) if self.job.history else ()
@@ -138,8 +148,13 @@ class Toy:
             else:
                 self.close_open_calls(talk)
                 talk.open_calls = message.calls if message.role == "assistant" else []
-            talk.messages.append(message)
+            talk.messages.append(self.hidden_turn(message) if message.role == "assistant" else message)
         self.close_open_calls(talk)
+
+    def hidden_turn(self, turn):
+        texts = [turn.text, *(part.text for part in turn.parts if part.kind == "reasoning")]
+        is_clean = all(self.hide(text) == text for text in texts)
+        return turn if is_clean else AssistantMessage((Text(self.hide(turn.text)), *turn.calls), turn.agent)
 
     def converse(self, talk):
         while True:
@@ -253,9 +268,9 @@ class Toy:
         try:
             return self.listen(talk, request) if self.streamed else self.swarm.gateway.complete(request)
         except TimeoutError:
-            raise RunFailedError("model_timeout", talk.agent) from None
+            raise RunFailedError("model_timeout", talk.agent, transient=True) from None
         except GatewayError as error:
-            raise RunFailedError("model_failed", talk.agent, str(error)) from None
+            raise RunFailedError("model_failed", talk.agent, str(error), transient=error.transient) from None
 
     def listen(self, talk, request):
         with closing(self.swarm.gateway.stream(request)) as pieces:

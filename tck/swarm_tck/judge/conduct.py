@@ -4,6 +4,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from swarm_runtime import Stop
+from swarm_tck.judge import account
 from swarm_tck.judge.flow import check_context
 from swarm_tck.judge.hearing import Hearing, Verbatim
 from swarm_tck.record import HookRun
@@ -22,12 +23,16 @@ def check(hearing: Hearing) -> None:
     if not hearing.followed:
         return
     _check_result(hearing)
+    if hearing.declares("replies") and "WIRE-09" in hearing.trial.scenario.covers:
+        _check_transience(hearing)
     if hearing.trial.streamed:
         _check_deltas(hearing)
     if hearing.declares("hooks"):
         _check_hooks(hearing)
     if hearing.declares("typed-events"):
         _check_events(hearing)
+        if "LIFE-03" in hearing.trial.scenario.covers and not hearing.findings:
+            account.check(hearing)
 
 
 def _check_result(hearing: Hearing) -> None:
@@ -38,8 +43,14 @@ def _check_result(hearing: Hearing) -> None:
         hearing.find("ROUTE-03", "the result's current agent", Verbatim(wanted.agent), Verbatim(outcome.agent))
     is_redacted = not hearing.exact and any("[secret:" in answer for answer in wanted.delegates)
     if hearing.declares("delegates") and outcome.delegates != wanted.delegates and not is_redacted:
-        sides = Verbatim("\n".join(wanted.delegates)), Verbatim("\n".join(outcome.delegates))
+        sides = Verbatim("\n".join(wanted.delegates)), Verbatim("\n".join(map(str, outcome.delegates)))
         hearing.find("DELEG-06", "the result's delegate answers", *sides)
+
+
+def _check_transience(hearing: Hearing) -> None:
+    wanted, seen = hearing.expected.outcome.transient, hearing.outcome.transient
+    if hearing.expected.outcome.answer is None and seen != wanted:
+        hearing.find("WIRE-09", "the failure", f"transient={wanted}", f"transient={seen}")
 
 
 def _check_replies(hearing: Hearing) -> None:
@@ -136,8 +147,8 @@ def _check_events(hearing: Hearing) -> None:
     if wanted != seen or noted[-1].kind not in _ENDINGS:
         after = ["more events"] * bool(noted and noted[-1].kind is None)
         hearing.find("LIFE-03", "the events", " > ".join(wanted), " > ".join([*seen, *after]) or "none")
-    elif len(run_ids) > 1 or "" in run_ids or run_ids & other_ids:
-        hearing.find("LIFE-03", "the events", "one run id, of this run alone", repr(sorted(run_ids)))
+    elif len(run_ids) > 1 or not all(run_ids) or run_ids & other_ids:
+        hearing.find("LIFE-03", "the events", "one run id, of this run alone", repr(sorted(run_ids, key=str)))
     elif (values := hearing.record.run.context) and "LIFE-03" in hearing.trial.scenario.covers:
         shown, allowed = (repr([n.event for n in events]) for events in (noted, hearing.expected.record.job.events))
         for key, value in values.internal.items():

@@ -28,7 +28,7 @@ def matches(hearing: Hearing, at: int) -> bool:
     seen = entries_of_items(item for item in request.items if not _was_cancelled(hearing, item, wanted))
     if _tells_calls_as_text(hearing, at, wanted, seen):
         return canaries.match(hearing, at, wanted, seen)
-    if hearing.exact or not any(_is_told_freely(hearing, message) for message in messages):
+    if hearing.exact or not any(is_told_freely(hearing, message) for message in messages):
         same = all(_entry_matches(hearing, at, *pair) for pair in zip_longest(wanted, seen))
     else:
         same = _last_results_match(hearing, at, wanted, seen) and canaries.match(hearing, at, wanted, seen)
@@ -53,7 +53,7 @@ def _tells_calls_as_text(hearing: Hearing, at: int, wanted: list[Entry], seen: l
     return any(entry.item for entry in wanted) and not any(entry.item for entry in seen)
 
 
-def _is_told_freely(hearing: Hearing, message: Message) -> bool:
+def is_told_freely(hearing: Hearing, message: Message) -> bool:
     is_own = message.role == "tool" and (message.name == HANDOFF or message.content == NOT_COMPLETED)
     return is_own or hearing.is_correction(message)
 
@@ -142,7 +142,7 @@ def _result_matches(hearing: Hearing, at: int, wanted: ToolResult, seen: Item) -
         hearing.find("TOOL-02", f"{where}, the result's name", Verbatim(wanted.name), Verbatim(seen.name), at)
         return False
     # A correction, or the close of an open call, may be flagged or not.
-    is_own = wanted.content != NOT_COMPLETED and not _is_told_freely(hearing, wanted)
+    is_own = wanted.content != NOT_COMPLETED and not is_told_freely(hearing, wanted)
     if is_own and seen.is_error not in (None, wanted.is_error):
         flags = ["not flagged", "flagged as an error"]
         hearing.find("TOOL-05", where, flags[wanted.is_error], flags[not wanted.is_error], at)

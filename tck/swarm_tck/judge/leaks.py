@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from itertools import chain
 from urllib.parse import unquote, unquote_plus
 
+from swarm_runtime import RunResult
 from swarm_tck.http import HttpRequest
 from swarm_tck.judge.hearing import Hearing
 from swarm_tck.provider import API_KEY
@@ -97,6 +98,8 @@ def _outputs(hearing: Hearing) -> Iterator[tuple[str, str]]:
     yield "the answer", str(outcome.answer) + "".join(text for _, text in hearing.record.deltas)
     yield "the history", repr(outcome.history)
     yield "the repr of the result", repr(outcome.result)
+    if isinstance(outcome.result, RunResult):
+        yield "the repr of the result's context", repr(outcome.result.context)
     yield "the events", repr([noted.event for noted in hearing.record.job.events])
     yield "the logs and printed output", "\n".join(hearing.trial.logs)
 

@@ -12,6 +12,10 @@ from swarm_tck.wire import Item
 def check(hearing: Hearing, at: int) -> None:
     dialect, request = hearing.trial.dialect, hearing.record.exchanges[at].request
     assert request
+    if at and (before := hearing.turns[at - 1].reply) and before.calls:
+        thought = "".join(each.text for each in before.reasoning)
+        if fault := dialect.echo_fault(request, thought, hearing.trial.scenario.delivery.habit):
+            hearing.find("STREAM-07", "in the last tool turn", "the vendor's reasoning as it was sent", fault, at)
     if dialect.echo == "nothing":
         return
     messages = hearing.turns[at].request.messages

@@ -10,4 +10,5 @@ from swarm_tck.scenarios import correct, deleg, edges, life, route, secret, stre
 @cache
 def fixed(dialect: Dialect) -> list[Scenario]:
     areas = (route, deleg, secret, correct, tool, life, stream, wire, edges)
-    return [scenario for area in areas for scenario in area.scenarios()] + list(stream.habits(dialect))
+    habits = [*stream.habits(dialect), *edges.habits(dialect)]
+    return [scenario for area in areas for scenario in area.scenarios()] + habits

@@ -1,14 +1,30 @@
 """Corners that cut across the areas. Most were found by mutation testing."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from swarm_runtime import AssistantMessage, Limits, Message, Stop, ToolCall, ToolResult, Usage, UserMessage
-from swarm_tck.scenario import Agent, Call, Effects, Failure, Reply, Scenario, Values, Way
+from swarm_runtime import (
+    AssistantMessage,
+    Limits,
+    Message,
+    Reasoning,
+    Stop,
+    Text,
+    ToolCall,
+    ToolResult,
+    Usage,
+    UserMessage,
+)
+from swarm_tck.dialect import Dialect
+from swarm_tck.scenario import Agent, Call, Delivery, Effects, Failure, Reply, Run, Scenario, Thought, Values, Way
 from swarm_tck.scenarios.secret import CONTEXT, SECRET
 from swarm_tck.scenarios.shorthand import DESK, DONE, SOLO, calls, case, delegate, handoff, lookup, run
 
 # What these cases test does not depend on the way of calling, and each way costs time.
 _TWO_WAYS: list[Way] = ["sync", "async-stream"]
+# These never concern the gateway's way of calling at all.
+_ONE_WAY: list[Way] = ["sync"]
+_HOOKED = [agent.model_copy(update={"on_enter": Effects(), "on_exit": Effects()}) for agent in DESK]
 
 
 def scenarios() -> Iterator[Scenario]:
@@ -17,6 +33,30 @@ def scenarios() -> Iterator[Scenario]:
     yield from _secrets()
     yield from _histories()
     yield from _lifecycle()
+    yield from _accounts()
+    yield from _bad_input()
+    yield from _transience()
+
+
+def habits(dialect: Dialect) -> Iterator[Scenario]:
+    thinking = calls(lookup(), text="Let me look.", reasoning=[Thought(text="I should look the order up.")])
+    scripts = {
+        "model-length": run(Reply(text="It was on its w", stop=Stop.TOKEN_LIMIT)),
+        "error-finish": run(Reply(text=DONE, failure=Failure(kind="cut-late")), code="model_failed"),
+        "several-parts": run(DONE, answer=DONE),
+        "empty-event": run(DONE, answer=DONE),
+    }
+    for habit, about in dialect.gateway_habits.items():
+        yield case(
+            f"edge/habit-{habit}",
+            about,
+            "STREAM-07 WIRE-09" if habit == "error-finish" else "STREAM-07",
+            SOLO,
+            scripts.get(habit, run(thinking, DONE, tools="lookup", answer=DONE)),
+            delivery=Delivery(habit=habit),
+            needs=["replies"],
+            ways=["async-stream"] if habit in ("error-finish", "empty-event") else _TWO_WAYS,
+        )
 
 
 def _replies() -> Iterator[Scenario]:
@@ -109,12 +149,11 @@ def _histories() -> Iterator[Scenario]:
 
 
 def _lifecycle() -> Iterator[Scenario]:
-    hooked = [agent.model_copy(update={"on_enter": Effects(), "on_exit": Effects()}) for agent in DESK]
     yield case(
         "edge/hooks-on-cancel",
         "a cancel inside a delegate exits both agents",
         "LIFE-04",
-        hooked,
+        _HOOKED,
         run(delegate(), DONE, cancel=True, code="cancelled"),
         ways=["async"],
     )
@@ -134,4 +173,110 @@ def _lifecycle() -> Iterator[Scenario]:
         [Agent(id="router", delegates=["scout"]), Agent(id="scout")],
         run(delegate(), DONE, limits=Limits(delegate_depth=0), speakers="router router"),
         ways=_TWO_WAYS,
+    )
+
+
+def _accounts() -> Iterator[Scenario]:
+    invalid = calls(
+        Call(tool="ghost"),
+        Call(tool="lookup"),
+        handoff("ghost"),
+        handoff("billing"),
+        delegate(task=" "),
+        Call(tool="handoff", arguments={"target": "billing", "why": "money"}),
+    )
+    yield case(
+        "edge/events-of-corrections",
+        "events name each kind of invalid call, and flag a tool's own error",
+        "LIFE-03",
+        DESK,
+        run(invalid, lookup(is_error=True), handoff("billing"), handoff("router"), DONE, answer=DONE),
+        needs=["typed-events", "replies"],
+        ways=_ONE_WAY,
+    )
+    for name, about, reply in (
+        ("broken-call", "arguments that are no object", calls(Call(tool="lookup", arguments="[1]"))),
+        ("cut-call", "a call that is cut off", calls(lookup(), stop=Stop.TOKEN_LIMIT)),
+        ("twin-calls", "two calls with one id", calls(lookup("one", id="call_1"), lookup("two", id="call_1"))),
+    ):
+        yield case(
+            f"edge/events-of-{name}",
+            f"events tell of {about}",
+            "LIFE-03",
+            SOLO,
+            run(reply, DONE, tools=""),
+            needs=["typed-events", "replies"],
+            ways=_ONE_WAY,
+        )
+    token = "pg-4b7e19c0d3a6f852"
+    said = Reasoning(f"It is {token}."), Text(f"Trying {token[:9]}"), Text(f"{token[9:]} now.")
+    history = [
+        UserMessage("Where is my order?"),
+        AssistantMessage((*said, ToolCall("call_1", "ping", "{}")), "router"),
+        ToolResult("call_1", "ping", "No such service.", is_error=True),
+    ]
+    yield case(
+        "edge/history-comes-back",
+        "a given history comes back with its flags and agents, and without a secret that spans two parts",
+        "LIFE-03 SECRET-07",
+        SOLO,
+        run(
+            DONE, prompt=f"Use {token}.", history=history, context=Values(secrets={"token": token}), never_sent=[token]
+        ),
+        needs=["typed-events", "replies"],
+        ways=_ONE_WAY,
+    )
+
+
+def _bad_input() -> Iterator[Scenario]:
+    asked, orphan = UserMessage("Where is my order?"), ToolResult("call_1", "lookup", "In the depot.")
+    answered = [asked, AssistantMessage((Text("In the depot."),))]
+    yield case(
+        "edge/bad-input",
+        "a blank prompt, no prompt, and a result without its call",
+        "LIFE-05",
+        _HOOKED,
+        run(prompt=" \n", code="invalid_input"),
+        run(prompt=None, code="invalid_input"),
+        run(prompt=None, history=answered, code="invalid_input"),
+        run(history=[orphan, asked], code="invalid_input"),
+        needs=["codes"],
+        ways=_ONE_WAY,
+    )
+    yield case(
+        "edge/half-a-character",
+        "a prompt with a lone surrogate, which has no UTF-8 form",
+        "WIRE-02",
+        SOLO,
+        run(DONE, prompt="Where is my \ud83d parcel?", sent=["my \ufffd parcel"]),
+        needs=["replies"],
+        ways=_ONE_WAY,
+    )
+
+
+def _transience() -> Iterator[Scenario]:
+    def failing(**failure: Any) -> Run:
+        # Prompts differ, or a fault would be taken for something that an earlier run left behind.
+        return run(Reply(text=DONE, failure=Failure(**failure)), prompt=f"Try {failure}.", code="model_failed")
+
+    yield case(
+        "edge/transient-or-not",
+        "HTTP 400, 401, 429 and 503, a broken connection, and a tool that raises",
+        "WIRE-09",
+        SOLO,
+        *(failing(status=status) for status in (400, 401, 429, 503)),
+        failing(kind="drop"),
+        run(lookup(raises="The database is down."), code="tool_failed"),
+        needs=["replies"],
+        ways=_TWO_WAYS,
+    )
+    yield case(
+        "edge/transient-stream",
+        "a stream that stops short, and one that reports a server's error",
+        "WIRE-09",
+        SOLO,
+        failing(kind="cut"),
+        failing(kind="error"),
+        needs=["replies"],
+        ways=["stream", "async-stream"],
     )

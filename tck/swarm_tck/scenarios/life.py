@@ -281,7 +281,7 @@ def _endings() -> Iterator[Scenario]:
     yield case(
         "life/timeout",
         "the provider never answers",
-        "LIFE-09",
+        "LIFE-09 WIRE-09",
         SOLO,
         run(Reply(text=DONE, failure=Failure(kind="stall")), limits=hasty, code="model_timeout"),
     )

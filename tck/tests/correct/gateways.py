@@ -85,7 +85,6 @@ class UsesTheDeveloperRolePartsAndWrappedResults(Plain):
 
     def body(self, body):
         for message in body["messages"]:
-            message.pop("reasoning_content", None)
             text = json.dumps({"output": message["content"]}) if message["role"] == "tool" else message["content"]
             message["content"] = [{"type": "text", "text": text}] if text else ""
             message["role"] = "developer" if message["role"] == "system" else message["role"]

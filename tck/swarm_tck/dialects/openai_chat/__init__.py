@@ -6,7 +6,7 @@ from pydantic_core import to_json
 
 from swarm_runtime import Stop
 from swarm_tck.dialect import JSON_ONLY, Dialect, Frame, Restraints, sse
-from swarm_tck.dialects.openai_chat import decode, encode, rules
+from swarm_tck.dialects.openai_chat import decode, encode, reasoning, rules
 from swarm_tck.http import HttpRequest, HttpResponse
 from swarm_tck.scenario import Delivery
 from swarm_tck.wire import Item, WireReply, WireRequest
@@ -21,12 +21,16 @@ class OpenAIChat(Dialect):
     rules = rules.RULES
     restraints = Restraints("stop", "max_tokens max_completion_tokens", "response_format.type")
     habits = encode.HABITS
+    gateway_habits = encode.GATEWAY_HABITS
 
     def arrange(self, parts: list[Item]) -> list[Item]:
         return sorted(parts, key=lambda part: ["reasoning", "assistant", "call"].index(part.kind))
 
     def cannot(self, reply: WireReply, *, streamed: bool, delivery: Delivery) -> str:
         return "a reply marked malformed" if reply.stop is Stop.MALFORMED else ""
+
+    def echo_fault(self, request: WireRequest, thought: str, habit: str) -> str:
+        return reasoning.echo_fault(request, thought, habit)
 
     def decode_request(self, request: HttpRequest, body: Any) -> WireRequest:
         return decode.request(body)

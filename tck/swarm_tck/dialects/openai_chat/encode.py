@@ -5,7 +5,8 @@ from typing import Any
 from pydantic_core import to_json
 
 from swarm_runtime import Stop
-from swarm_tck.dialect import SSE_HABITS, Frame, fragments, merge, reframe, sse
+from swarm_tck.dialect import SSE_HABITS, Frame, fragments, json_object, merge, reframe, sse
+from swarm_tck.dialects.openai_chat import reasoning
 from swarm_tck.scenario import Delivery
 from swarm_tck.wire import Item, WireReply, WireRequest
 
@@ -24,7 +25,20 @@ HABITS = {
     "empty-id": "later fragments have an empty id and name",
     "content-parts": "content is a list of typed parts",
 }
+GATEWAY_HABITS = {
+    **reasoning.HABITS,
+    "model-length": "the token limit is `model_length`, as at Mistral",
+    "error-finish": "`finish_reason` is `error`, as at Mistral",
+    "several-parts": "content has several text parts, as at Mistral",
+    "object-arguments": "arguments are an object, as in Text Generation Inference",
+    "function-call": "a call comes as the legacy `function_call`, as from GLM-4's server",
+    "empty-event": "the first event has a `retry` field and no data",
+}
 _FINISH_REASONS = {Stop.TOOL_CALLS: "tool_calls", Stop.TOKEN_LIMIT: "length", Stop.REFUSAL: "content_filter"}
+_OWN_FINISH_REASONS = {
+    ("model-length", Stop.TOKEN_LIMIT): "model_length",
+    ("function-call", Stop.TOOL_CALLS): "function_call",
+}
 _ERROR_CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
 
 
@@ -36,9 +50,8 @@ def error(status: int, message: str) -> dict[str, Any]:
 def reply(wire: WireReply, request: WireRequest, habit: str) -> bytes:
     message = {"role": "assistant", "content": None if wire.calls else ""}
     message |= _text(wire, wire.text, habit) if wire.text else {}
-    if thought := _thought(wire):
-        message["reasoning_content"] = thought
-    calls = {"tool_calls": [_call(call, call.text, habit) for call in wire.calls]} if wire.calls else {}
+    message |= reasoning.on_message(_thought(wire), habit)
+    calls = _calls([_whole_call(call, habit) for call in wire.calls], habit) if wire.calls else {}
     choice = {"index": 0, "message": message | calls, "finish_reason": _finish_reason(wire, habit)}
     return to_json(_envelope(request, "chat.completion") | {"choices": [choice], "usage": _usage(wire)})
 
@@ -57,14 +70,16 @@ def stream(wire: WireReply, request: WireRequest, delivery: Delivery) -> list[Fr
     calls = [_call_fragments(index, call, habit) for index, call in enumerate(wire.calls)]
     frames = [Frame(sse(envelope | {"choices": []}))] if habit == "empty-first-chunk" else []
     frames += [] if habit == "no-role" else [Frame(chunk({"role": "assistant", "content": "", "refusal": None}))]
-    frames += [Frame(chunk({"reasoning_content": piece})) for piece in fragments(_thought(wire))]
+    for name, thought in reasoning.on_message(_thought(wire), habit).items():
+        pieces = fragments(thought) if isinstance(thought, str) else [[detail] for detail in thought]
+        frames += [Frame(chunk({name: piece})) for piece in pieces]
     frames += [Frame(chunk(delta), "text") for delta in texts]
-    frames += [Frame(chunk({"tool_calls": [piece]})) for piece in merge(calls, interleave=delivery.interleave)]
-    frames.append(Frame(chunk(last, _finish_reason(wire, habit)), "end"))
+    frames += [Frame(chunk(_calls([piece], habit))) for piece in merge(calls, interleave=delivery.interleave)]
+    frames.append(Frame(chunk(last, _finish_reason(wire, habit)), "other" if habit == "error-finish" else "end"))
     if (request.http_body.get("stream_options") or {}).get("include_usage"):
         frames.append(Frame(sse(envelope | {"choices": [], "usage": _usage(wire)}), "end"))
     frames += [] if habit == "no-done" else [Frame(sse(b"[DONE]"), "end")]
-    return reframe(frames, habit)
+    return reframe([Frame(b"retry: 3000\n\n")] * (habit == "empty-event") + frames, habit)
 
 
 def _envelope(request: WireRequest, kind: str) -> dict[str, Any]:
@@ -74,8 +89,9 @@ def _envelope(request: WireRequest, kind: str) -> dict[str, Any]:
 def _text(wire: WireReply, text: str, habit: str) -> dict[str, Any]:
     if wire.stop is Stop.REFUSAL:
         return {"content": None, "refusal": text}
-    if habit == "content-parts":
-        return {"content": [{"type": "text", "text": text}]}
+    if habit in ("content-parts", "several-parts"):
+        pieces = fragments(text) if habit == "several-parts" else [text]
+        return {"content": [{"type": "text", "text": piece} for piece in pieces]}
     return {"content": text, "tool_calls": []} if habit == "empty-call-list" else {"content": text}
 
 
@@ -83,14 +99,22 @@ def _thought(wire: WireReply) -> str:
     return "".join(part.text for part in wire.parts if part.kind == "reasoning")
 
 
-def _call(call: Item, arguments: str, habit: str) -> dict[str, Any]:
+def _calls(calls: list[dict[str, Any]], habit: str) -> dict[str, Any]:
+    return {"function_call": calls[0]["function"]} if habit == "function-call" else {"tool_calls": calls}
+
+
+def _whole_call(call: Item, habit: str) -> dict[str, Any]:
+    return _call(call, json_object(call.text) if habit == "object-arguments" else call.text, habit)
+
+
+def _call(call: Item, arguments: object, habit: str) -> dict[str, Any]:
     typed = {} if habit == "no-role" else {"type": "function"}
-    return {"id": call.id, **typed, "function": {"name": call.name, "arguments": arguments}}
+    return {"id": call.id, **typed, "function": {"name": call.name, "arguments": arguments}} | reasoning.on_call(habit)
 
 
 def _call_fragments(index: int, call: Item, habit: str) -> list[dict[str, Any]]:
-    if habit == "whole-calls-at-zero":
-        return [{"index": 0} | _call(call, call.text, habit)]
+    if habit in ("whole-calls-at-zero", "object-arguments"):
+        return [{"index": index if habit == "object-arguments" else 0} | _whole_call(call, habit)]
     place = {"index": None, "id": call.id} if habit == "no-index" else {"index": index}
     blank_id, blank_name = ({"id": ""}, {"name": ""}) if habit == "empty-id" else ({}, {})
     rest = [place | blank_id | {"function": blank_name | {"arguments": piece}} for piece in fragments(call.text)]
@@ -100,6 +124,10 @@ def _call_fragments(index: int, call: Item, habit: str) -> list[dict[str, Any]]:
 def _finish_reason(wire: WireReply, habit: str) -> str:
     if habit == "no-finish-reason":
         return ""
+    if habit == "error-finish":
+        return "error"
+    if own := _OWN_FINISH_REASONS.get((habit, wire.stop)):
+        return own
     if habit == "stop-with-calls" or (wire.stop is Stop.REFUSAL and wire.text):
         return "stop"
     return _FINISH_REASONS.get(wire.stop, "stop")

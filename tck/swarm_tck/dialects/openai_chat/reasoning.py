@@ -1,0 +1,43 @@
+"""Where compatible vendors put a reply's reasoning, and what they need back on its tool turn."""
+
+from typing import Any
+
+from swarm_tck.wire import WireRequest
+
+HABITS = {
+    "reasoning-content": "reasoning is in `reasoning_content`, and must come back with its calls, as at DeepSeek",
+    "reasoning": "reasoning is in `reasoning`, and must come back there and in no other vendor's field, as at Cerebras",
+    "reasoning-details": "encrypted `reasoning_details` must come back with their calls, as at OpenRouter",
+    "extra-content": "a call's signature is in `extra_content`, and must come back on it, as at Gemini",
+}
+_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "extra_content")
+_DETAILS = [
+    {"type": "reasoning.encrypted", "data": data, "format": "openai-responses-v1", "id": f"rs_{at}", "index": at}
+    for at, data in enumerate(("Zmlyc3Q+/w==", "c2Vjb25k+/8="))
+]
+
+
+def on_message(thought: str, habit: str) -> dict[str, Any]:
+    if not thought or habit == "extra-content":
+        return {}
+    if habit == "reasoning-details":
+        return {"reasoning_details": _DETAILS}
+    return {"reasoning" if habit == "reasoning" else "reasoning_content": thought}
+
+
+def on_call(habit: str) -> dict[str, Any]:
+    return {"extra_content": {"google": {"thought_signature": "c2lnbmVk+/8="}}} if habit == "extra-content" else {}
+
+
+def echo_fault(request: WireRequest, thought: str, habit: str) -> str:
+    turns = [message for message in request.http_body["messages"] if message.get("tool_calls")]
+    if habit not in HABITS or not turns:
+        return ""
+    owed = [(turns[-1], on_message(thought, habit)), *((call, on_call(habit)) for call in turns[-1]["tool_calls"])]
+    for holder, sent in owed:
+        for name in _FIELDS:
+            if name in sent and holder.get(name) != sent[name]:
+                return f"`{name}` is {'changed' if name in holder else 'missing'}"
+            if habit == "reasoning" and name in holder and name not in sent:
+                return f"`{name}` is added"
+    return ""
