@@ -1,6 +1,7 @@
 """Runs the suite on a subject made of mutated code, while the oracle keeps the original."""
 
 import gc
+import logging
 import os
 import signal
 import ssl
@@ -29,7 +30,10 @@ _COPIED = [
     *(f"swarm_runtime.{name}" for name in ("transitions", "limits", "review", "transcript", "machine")),
     *(f"swarm_runtime.{name}" for name in ("driver", "sync_driver", "async_driver", "swarm")),
     *(f"swarm_adapters.openai_chat{name}" for name in (".requests", ".replies", "", ".subject")),
+    *("swarm_runtime.jobs.rules", "swarm_runtime.jobs", "swarm_adapters.reference_jobs.subject"),
 ]
+_JOB_CASES = ("job/parser",)  # only a job checks an answer
+_SETTINGS = Settings(timeout=5)
 _ORIGINALS = {name: import_module(name) for name in _COPIED}
 _ORACLE_SWARM = swarm_runtime.Swarm
 _COPY_MARK = "subject:"
@@ -49,8 +53,10 @@ class Trials:
         """The cases that run each line, and each function, of a file."""
         # Loading certificates, which loopback never uses, would be most of a mutant's time.
         vars(ssl)["create_default_context"] = cache(ssl.create_default_context)
-        self._suite = _subject([]).suite(Settings(timeout=5))
-        self._trace_unmutated()
+        self._suite, jobs = (subject.suite(_SETTINGS) for subject in _subjects([]))
+        # The generated case would shrink and save each failure.
+        self._trace_unmutated(self._suite, [case for case in self._suite.cases if case.id != GENERATED])
+        self._trace_unmutated(jobs, [case for case in jobs.cases if case.id in _JOB_CASES])
         gc.freeze()
         if failed := self.first_failure([], list(self.seconds)):
             sys.exit(f"the unmutated code fails {failed} in a child process")
@@ -69,23 +75,24 @@ class Trials:
 
     def _try(self, mutants: Sequence[Mutant], case_ids: Sequence[str], progress: Any) -> None:
         try:
-            subject = _subject(mutants)
+            subject, job_subject = _subjects(mutants)
         except Exception:
             os._exit(0)
         warnings.filterwarnings("ignore", "Pydantic serializer")
+        logging.getLogger("swarm_runtime.jobs").addHandler(logging.NullHandler())
         shared_server.cache_clear()  # its thread stayed in the parent
         # The parent's suite has its cases listed already, and only lacks a stage.
         suite: Any = self._suite
         suite.subject, suite._stage, suite._started = subject, None, False
-        cases = {case.id: case for case in suite.cases}
+        cases = {case.id: (each, case) for each in (suite, job_subject.suite(_SETTINGS)) for case in each.cases}
         for progress.value, case_id in enumerate(case_ids):
             signal.setitimer(signal.ITIMER_PROF, _SPIN_SECONDS)
-            if _fails(suite, cases[case_id]) and _fails(suite, cases[case_id]):  # twice, so that no fluke counts
+            if _fails(*cases[case_id]) and _fails(*cases[case_id]):  # twice, so that no fluke counts
                 os._exit(0)
         progress.value = _SURVIVED
         os._exit(0)
 
-    def _trace_unmutated(self) -> None:
+    def _trace_unmutated(self, suite: Suite, cases: list[Case]) -> None:
         def trace(frame: FrameType, event: str, argument: object) -> Any:
             if not frame.f_code.co_filename.startswith(_COPY_MARK):
                 return None
@@ -94,10 +101,8 @@ class Trials:
             return trace
 
         threading.settrace(trace)
-        with closing(self._suite) as suite:
-            for case in suite.cases:
-                if case.id == GENERATED:  # it would shrink and save each failure
-                    continue
+        with closing(suite):
+            for case in cases:
                 result = suite.run(case)
                 if result.verdict == "pass":
                     self.seconds[case.id] = result.seconds
@@ -109,12 +114,12 @@ class Trials:
 def _fails(suite: Suite, case: Case) -> bool:
     try:
         return suite.run(case).verdict in ("fail", "error", "not-run")
-    except Exception as error:  # pytest would fail the case too, but this is a fault of the kit
+    except Exception as error:  # a fault of the kit, and no credit to it
         print(f"the kit crashed in {case.id}: {error!r}", flush=True)
-        return True
+        return False
 
 
-def _subject(mutants: Sequence[Mutant]) -> Any:
+def _subjects(mutants: Sequence[Mutant]) -> list[Any]:
     copies = {}
     for name, original in _ORIGINALS.items():
         path = Path(str(original.__file__))
@@ -124,15 +129,16 @@ def _subject(mutants: Sequence[Mutant]) -> Any:
     sys.modules.update(_ORIGINALS)
 
     class SubjectSwarm(copies["swarm_runtime.swarm"].Swarm):  # type: ignore[misc]
-        def _prepare(self, prompt: str | None, *, limits: Any, **options: Any) -> Any:
-            return super()._prepare(prompt, limits=copies["swarm_runtime.limits"].Limits(**asdict(limits)), **options)
+        def _prepare(self, prompt: str | None, *, limits: Any = None, **options: Any) -> Any:
+            own = limits and copies["swarm_runtime.limits"].Limits(**asdict(limits))
+            return super()._prepare(prompt, limits=own, **options)
 
     def swarm(*arguments: Any, **options: Any) -> Any:
         is_subject = threading.current_thread().name == "swarm-tck-subject"
         return (SubjectSwarm if is_subject else _ORACLE_SWARM)(*arguments, **options)
 
     vars(swarm_runtime)["Swarm"] = swarm
-    return copies["swarm_adapters.openai_chat.subject"].subject
+    return [copies[f"swarm_adapters.{name}.subject"].subject for name in ("openai_chat", "reference_jobs")]
 
 
 @cache
