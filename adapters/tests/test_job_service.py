@@ -450,6 +450,7 @@ def test_a_worker_refuses_a_memory_queue(refusal):
         ('kind = "memory"', "", "queue.kind: Field required"),
         ('"memory"', '"redis"', "queue: give either url or url_env"),
         ('"memory"', '"redis"\nurl = "redis://:sk-a/b@127.0.0.1"', "queue.url: not a Redis URL"),
+        ('"memory"', '"redis"\nurl = "redis://127.0.0.1:1?bogus=1"', "queue.url: not a Redis URL"),
         ('"memory"', "memory", "not TOML in UTF-8: Invalid value (at line 2"),
         ("openai-chat", "openai", "modes.balanced.models[0].dialect: "),
         ("dialect", "dialekt", "modes.balanced.models[0].dialekt: "),

@@ -56,6 +56,8 @@ class BullQueue:
             retry=Retry(NoBackoff(), 1),
             max_connections=2**16,
         )
+        # This connects nothing, but refuses an unknown option in the URL.
+        self._redis.connection_pool.make_connection()  # type: ignore[no-untyped-call]
         self._queue: Any = bullmq.Queue(name, {"connection": self._redis})
         self._commit = self._redis.register_script(_COMMIT)
         self._index, self._agent_prefix, self._runs_prefix = (f"{name}:{key}" for key in ("agents", "agent:", "runs:"))
