@@ -7,7 +7,7 @@ from typing import Any
 
 import swarm_runtime as runtime
 from swarm_runtime import events
-from swarm_tck.runner import ContextView, EventKind, Job, KitTool, Outcome, Setup
+from swarm_tck.runner import ContextView, EventKind, Job, JsonText, KitTool, Outcome, Setup
 
 _KINDS: dict[type, EventKind] = {
     events.RunStarted: "started",
@@ -33,7 +33,8 @@ class KitBridge:
         return [runtime.ToolSpec(tool.name, tool.description, tool.parameters) for tool in self._tools]
 
     def call(self, name: str, arguments: dict[str, Any], context: runtime.Context) -> object:
-        return next(tool for tool in self._tools if tool.name == name).call(arguments, view_of(context))
+        output = next(tool for tool in self._tools if tool.name == name).call(arguments, view_of(context))
+        return json.loads(output) if isinstance(output, JsonText) else output
 
     async def acall(self, name: str, arguments: dict[str, Any], context: runtime.Context) -> object:
         return self.call(name, arguments, context)

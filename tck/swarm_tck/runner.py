@@ -16,6 +16,10 @@ RUNNER_METHODS: dict[Way, str] = {"sync": "run", "async": "arun", "stream": "str
 """A runner has any of these. Each takes a Job, and gives an Outcome or raises the run's failure."""
 
 
+class JsonText(str):
+    """A tool's result as compact JSON. A bridge may pass on the value that it spells, or the text."""
+
+
 @dataclass(frozen=True, slots=True)
 class KitTool:
     """Offer it under this name, description and schema, and pass each call on to `call`, which may raise."""

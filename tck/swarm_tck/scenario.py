@@ -57,6 +57,8 @@ class Call(Effects):
     id: str | None = None
     """By default a fresh one. Empty for a call without an id."""
     returns: str = "The tool has done its work."
+    returns_json: JsonObject | None = None
+    """In place of `returns`: an object, which the model must get as compact JSON."""
     is_error: bool = False
     """The tool returns its text as an error, on purpose."""
 

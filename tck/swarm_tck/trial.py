@@ -12,7 +12,7 @@ from typing import Any, Literal
 from swarm_runtime import Stop, ToolError, Usage, dump_history
 from swarm_tck.dialect import Dialect, json_object, json_text
 from swarm_tck.record import HookRun, Record, RecordedReply, ToolRun
-from swarm_tck.runner import AgentSetup, ContextView, Job, KitTool, Setup
+from swarm_tck.runner import AgentSetup, ContextView, Job, JsonText, KitTool, Setup
 from swarm_tck.scenario import STREAMED_WAYS, Agent, Call, Effects, Reply, Scenario, Way
 from swarm_tck.schemas import same_json
 from swarm_tck.subjects import ModelCall, reserved_delegate, reserved_handoff
@@ -143,6 +143,8 @@ class Trial:
         if call is None:
             return "The script has no such call."
         _apply(call, context)
+        if call.returns_json is not None:
+            return JsonText(json.dumps(call.returns_json, ensure_ascii=False, separators=(",", ":")))
         return ToolError(call.returns) if call.is_error else call.returns
 
     def _scripted_call(self, name: str, arguments: object) -> tuple[Record, Call | None]:

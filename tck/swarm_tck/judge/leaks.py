@@ -57,6 +57,7 @@ def _spilled_by(scenario: Scenario) -> str:
     said += [repr(run.context.public | run.context.internal) for run in scenario.runs if run.context]
     said += [block for reply in scenario.replies() for block in reply.blocks]
     said += [f"{c.tool} {c.task} {c.arguments_text} {c.returns} {c.raises} {c.writes}" for c in scenario.calls()]
+    said += [str(call.returns_json) for call in scenario.calls() if call.returns_json]
     return "\n".join(_readings("\n".join(said)))
 
 

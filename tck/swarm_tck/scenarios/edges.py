@@ -22,7 +22,7 @@ from swarm_tck.scenarios.shorthand import DESK, DONE, SOLO, calls, case, delegat
 
 # What these cases test does not depend on the way of calling, and each way costs time.
 _TWO_WAYS: list[Way] = ["sync", "async-stream"]
-# These never concern the gateway's way of calling at all.
+# For cases that are about the runtime alone.
 _ONE_WAY: list[Way] = ["sync"]
 _HOOKED = [agent.model_copy(update={"on_enter": Effects(), "on_exit": Effects()}) for agent in DESK]
 
@@ -41,6 +41,7 @@ def scenarios() -> Iterator[Scenario]:
 def habits(dialect: Dialect) -> Iterator[Scenario]:
     thinking = calls(lookup(), text="Let me look.", reasoning=[Thought(text="I should look the order up.")])
     scripts = {
+        "extra-content": run(lookup(id=""), DONE, tools="lookup"),  # that endpoint may give no id
         "model-length": run(Reply(text="It was on its w", stop=Stop.TOKEN_LIMIT)),
         "error-finish": run(Reply(text=DONE, failure=Failure(kind="cut-late")), code="model_failed"),
         "several-parts": run(DONE, answer=DONE),
@@ -75,6 +76,15 @@ def _replies() -> Iterator[Scenario]:
         SOLO,
         run(calls(lookup("one", id="call00002"), lookup("two", id="")), DONE, tools="lookup lookup"),
         ways=_TWO_WAYS,
+    )
+    yield case(
+        "edge/result-is-an-object",
+        "a tool gives an object, not text",
+        "TOOL-03",
+        SOLO,
+        run(lookup(returns_json={"depot": "Lyon", "late": False}), DONE, sent=['{"depot":"Lyon","late":false}']),
+        needs=["replies"],
+        ways=_ONE_WAY,
     )
     yield case(
         "edge/batch-cut-off",
