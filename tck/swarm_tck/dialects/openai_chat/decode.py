@@ -29,6 +29,8 @@ def request(body: Any) -> WireRequest:
         choice = choice["allowed_tools"]["mode"]
     if choice != "auto":
         wire.tool_choice = "none" if choice == "none" else "forced"
+    if not isinstance(body.get("stream_options") or {}, dict):
+        raise TypeError("stream_options must be an object")
     if body.get("functions"):
         wire.beyond = "legacy function calling"
     return wire
