@@ -1,13 +1,21 @@
 """Compares JSON values and JSON Schemas by what they mean."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, TypeAlias
 
 _CONSTRAINTS = (
     "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "pattern",
     "format", "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties",
 )  # fmt: skip
+_SHAPES = {"properties": dict, "description": str} | dict.fromkeys(
+    ("required", "enum", "anyOf", "oneOf", "allOf"), list
+)
+_MALFORMED = "malformed keywords"
 _DEEPEST_REFERENCE = 8  # a recursive schema is compared down to here
+
+_Resolver: TypeAlias = Callable[[str, int], dict[str, Any]]
+_Pairs: TypeAlias = set[tuple[int, int]]
 
 
 def same_json(left: Any, right: Any) -> bool:
@@ -37,31 +45,41 @@ def schema_difference(expected: dict[str, Any], seen: dict[str, Any]) -> tuple[s
     if expected == seen:
         return None
     seen = {"type": "object"} | seen  # a function's parameters are an object, said or not
-    return next(_differences(_plain(expected, expected), _plain(seen, seen), "parameters"), None)
+    return next(
+        _differences(_plain(expected, _resolver(expected)), _plain(seen, _resolver(seen)), "parameters", set()), None
+    )
 
 
-def _plain(schema: Any, root: dict[str, Any], depth: int = 0) -> dict[str, Any]:
-    """Rewrite a schema with its references resolved, and one spelling for types, constants and null."""
-    if not isinstance(schema, dict) or depth > _DEEPEST_REFERENCE:
-        return {}
-    plain = dict(schema)
-    if isinstance(reference := plain.pop("$ref", None), str):
+def _resolver(root: dict[str, Any]) -> _Resolver:
+    @cache  # or a schema that refers to itself n times costs n to the power of the depth
+    def resolve(reference: str, depth: int) -> dict[str, Any]:
         target: Any = root
         for step in reference.split("/")[1:]:
             target = target.get(step) if isinstance(target, dict) else None
-        return _plain(target, root, depth + 1) | {k: v for k, v in _plain(plain, root, depth).items() if v}
+        return _plain(target, resolve, depth)
+
+    return resolve
+
+
+def _plain(schema: Any, resolve: _Resolver, depth: int = 0) -> dict[str, Any]:
+    """Rewrite a schema with its references resolved, and one spelling for types, constants and null."""
+    if not isinstance(schema, dict) or depth > _DEEPEST_REFERENCE:
+        return {}
+    plain = _well_formed(schema)
+    if isinstance(reference := plain.pop("$ref", None), str):
+        return resolve(reference, depth + 1) | {k: v for k, v in _plain(plain, resolve, depth).items() if v}
     kinds = plain.get("type") or []
     plain["type"] = {str(kind) for kind in (kinds if isinstance(kinds, list) else [kinds])}
     if "const" in plain:
         plain["enum"] = [plain.pop("const")]
     if isinstance(plain.get("properties"), dict):
-        plain["properties"] = {name: _plain(inner, root, depth) for name, inner in plain["properties"].items()}
+        plain["properties"] = {name: _plain(inner, resolve, depth) for name, inner in plain["properties"].items()}
     for key in ("items", "additionalProperties"):
         if isinstance(plain.get(key), dict):
-            plain[key] = _plain(plain[key], root, depth)
-    choices = [_plain(each, root, depth) for key in ("anyOf", "oneOf") for each in plain.pop(key, None) or ()]
+            plain[key] = _plain(plain[key], resolve, depth)
+    choices = [_plain(each, resolve, depth) for key in ("anyOf", "oneOf") for each in plain.pop(key, None) or ()]
     for each in plain.pop("allOf", None) or ():
-        plain = _absorb(plain, _plain(each, root, depth))
+        plain = _absorb(plain, _plain(each, resolve, depth))
     if plain.get("nullable") is True or any(choice["type"] == {"null"} for choice in choices if choice):
         plain["type"].add("null")
     choices = [choice for choice in choices if choice.get("type") != {"null"}]
@@ -76,11 +94,25 @@ def _plain(schema: Any, root: dict[str, Any], depth: int = 0) -> dict[str, Any]:
     return plain
 
 
+def _well_formed(schema: dict[str, Any]) -> dict[str, Any]:
+    """Set aside each keyword whose value has the wrong type. An empty one, such as null, says nothing."""
+    plain = {key: value for key, value in schema.items() if isinstance(value, _SHAPES.get(key, object))}
+    malformed = {key: value for key, value in schema.items() if key not in plain and value}
+    return plain | {_MALFORMED: malformed} if malformed else plain
+
+
 def _absorb(outer: dict[str, Any], inner: dict[str, Any]) -> dict[str, Any]:
     return inner | outer | {"type": outer["type"] | inner.get("type", set())}
 
 
-def _differences(expected: dict[str, Any], seen: dict[str, Any], path: str) -> Iterator[tuple[str, Any, Any]]:
+def _differences(
+    expected: dict[str, Any], seen: dict[str, Any], path: str, alike: _Pairs
+) -> Iterator[tuple[str, Any, Any]]:
+    """Only the first is ever read, so a pair that gets to the end is alike, and is not compared again."""
+    if (pair := (id(expected), id(seen))) in alike:
+        return
+    if _MALFORMED in seen and seen[_MALFORMED] != expected.get(_MALFORMED):
+        yield path, "a valid schema", seen[_MALFORMED]
     # An enum's values say what its type is.
     for key in ("required", "enum") if "enum" in expected else ("type", "required", "enum"):
         wanted, got = (sorted(map(repr, side.get(key) or ())) for side in (expected, seen))
@@ -95,16 +127,19 @@ def _differences(expected: dict[str, Any], seen: dict[str, Any], path: str) -> I
             continue  # Gemini's schemas mark an enum this way
         if expected.get(key) != seen.get(key) and (key in seen or f"{key}: {expected[key]}" not in description):
             yield f"{path}.{key}", expected.get(key, "none"), seen.get(key, "none")
-    yield from _inner_differences(expected, seen, path)
+    yield from _inner_differences(expected, seen, path, alike)
+    alike.add(pair)
 
 
-def _inner_differences(expected: dict[str, Any], seen: dict[str, Any], path: str) -> Iterator[tuple[str, Any, Any]]:
+def _inner_differences(
+    expected: dict[str, Any], seen: dict[str, Any], path: str, alike: _Pairs
+) -> Iterator[tuple[str, Any, Any]]:
     wanted, got = expected.get("properties") or {}, seen.get("properties") or {}
-    if not isinstance(got, dict) or wanted.keys() != got.keys():
-        yield f"{path}.properties", sorted(wanted), sorted(got) if isinstance(got, dict) else got
+    if wanted.keys() != got.keys():
+        yield f"{path}.properties", sorted(wanted), sorted(got)
         return
     for name, inner in wanted.items():
-        yield from _differences(inner, got[name], f"{path}.properties.{name}")
+        yield from _differences(inner, got[name], f"{path}.properties.{name}", alike)
     # To close an object with named properties, or to open it, changes nothing that a model should send.
     if "properties" not in expected and seen.get("additionalProperties") is False is not expected.get(
         "additionalProperties"
@@ -113,8 +148,8 @@ def _inner_differences(expected: dict[str, Any], seen: dict[str, Any], path: str
     for key in ("items", "additionalProperties"):
         if isinstance(expected.get(key), dict):
             yield from _differences(
-                expected[key], seen[key] if isinstance(seen.get(key), dict) else {}, f"{path}.{key}"
+                expected[key], seen[key] if isinstance(seen.get(key), dict) else {}, f"{path}.{key}", alike
             )
     choices, offered = expected.get("anyOf", []), seen.get("anyOf", [])
-    if len(choices) != len(offered) or any(all(any(_differences(c, o, "")) for o in offered) for c in choices):
+    if len(choices) != len(offered) or any(all(any(_differences(c, o, "", alike)) for o in offered) for c in choices):
         yield f"{path}.anyOf", f"{len(choices)} alternatives as given", f"{len(offered)} that differ"
