@@ -4,7 +4,7 @@ import re
 from hashlib import blake2s
 from typing import Protocol
 
-from swarm_runtime import GatewayError, ModelReply, Redactor
+from swarm_runtime import GatewayError, ModelReply, Part, Redactor, Stop, Usage
 
 _LEGAL_ID = re.compile(r"[A-Za-z0-9_-]+")
 _TRANSIENT_STATUSES = (408, 409, 429)
@@ -25,6 +25,23 @@ def legal_id(call_id: str, longest: int) -> str:
     if len(call_id) <= longest and _LEGAL_ID.fullmatch(call_id):
         return call_id
     return f"call_{blake2s(call_id.encode(), digest_size=12).hexdigest()}"
+
+
+def checked_text(value: object) -> str:
+    if not isinstance(value, str):
+        raise GatewayError(f"the reply holds a value of type {type(value).__name__} where text belongs")
+    return value
+
+
+def checked_reply(parts: tuple[Part, ...], stop: Stop, usage: Usage | None) -> ModelReply:
+    """Keep JSON of the wrong type out of a run. Counts that can't be read are not worth losing the reply for."""
+    for part in parts:
+        for value in (part.id, part.name, part.arguments) if part.kind == "call" else (part.text,):
+            checked_text(value)
+    try:
+        return ModelReply(parts, stop, usage and Usage(int(usage.input_tokens), int(usage.output_tokens)))
+    except (TypeError, ValueError, OverflowError):
+        return ModelReply(parts, stop)
 
 
 def is_transient(status: int) -> bool:

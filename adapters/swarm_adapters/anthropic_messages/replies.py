@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from swarm_adapters.anthropic_messages.requests import DIALECT
+from swarm_adapters.support import checked_reply, checked_text
 from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
 
 _STOPS = {
@@ -63,7 +64,7 @@ class MessageAssembly:
         for name in _GROWING_FIELDS:
             if piece := fields.get(name):
                 self._pieces[index, name].append(piece)
-        return (fields.get("text") or "") if self._blocks[index]["type"] == "text" else ""
+        return checked_text(fields.get("text") or "") if self._blocks[index]["type"] == "text" else ""
 
     def _count(self, holder: dict[str, Any]) -> None:
         """Counts are running totals, so a later one replaces an earlier."""
@@ -85,7 +86,7 @@ def _parsed(text: str | bytes) -> dict[str, Any]:
 def _reply(message: dict[str, Any]) -> ModelReply:
     parts = tuple([part for block in message["content"] if (part := _part(block))])
     usual = Stop.TOOL_CALLS if any(part.kind == "call" for part in parts) else Stop.ANSWER
-    return ModelReply(parts, _STOPS.get(message.get("stop_reason", ""), usual), _usage(message.get("usage")))
+    return checked_reply(parts, _STOPS.get(message.get("stop_reason", ""), usual), _usage(message.get("usage")))
 
 
 def _part(block: dict[str, Any]) -> Part | None:

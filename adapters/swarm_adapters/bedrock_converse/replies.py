@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from swarm_adapters.bedrock_converse.requests import DIALECT
+from swarm_adapters.support import checked_reply, checked_text
 from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
 
 _STOPS = {
@@ -53,7 +54,7 @@ def _reply(found: list[Part | None], ending: dict[str, Any]) -> ModelReply:
     if counts := ending.get("usage"):
         cached = counts.get("cacheReadInputTokens", 0) + counts.get("cacheWriteInputTokens", 0)
         usage = Usage(counts.get("inputTokens", 0) + cached, counts.get("outputTokens", 0))
-    return ModelReply(parts, _STOPS.get(ending.get("stopReason", ""), usual), usage)
+    return checked_reply(parts, _STOPS.get(ending.get("stopReason", ""), usual), usage)
 
 
 @dataclass(slots=True)
@@ -103,7 +104,7 @@ class StreamAssembly:
             draft.pieces.append(thought.get("text", ""))
             draft.signature += thought.get("signature", "")
             draft.redacted += thought.get("redactedContent", b"")
-        return text or ""
+        return checked_text(text or "")
 
     def _draft(self, index: int, kind: str) -> _Draft:
         if index not in self._open or self._open[index].kind != kind:

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from swarm_adapters.gemini.requests import DIALECT
-from swarm_adapters.support import is_transient
+from swarm_adapters.support import checked_reply, is_transient
 from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
 
 # Any other reason names a filter. A proxy may ask Vertex for enums as numbers.
@@ -58,7 +58,7 @@ class GeminiAssembly:
             raise GatewayError("the reply stopped before its end", transient=True)
         parts = tuple([_part(part) for part in _joined(self._parts)])
         calling = self._stop is Stop.ANSWER and any(part.kind == "call" for part in parts)
-        return ModelReply(parts, Stop.TOOL_CALLS if calling else self._stop, self._usage)
+        return checked_reply(parts, Stop.TOOL_CALLS if calling else self._stop, self._usage)
 
     def _take_usage(self, counts: dict[str, Any]) -> None:
         read = counts.get("promptTokenCount", 0) + counts.get("toolUsePromptTokenCount", 0)

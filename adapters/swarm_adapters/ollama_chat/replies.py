@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from swarm_adapters.ollama_chat.requests import DIALECT
+from swarm_adapters.support import checked_reply, checked_text
 from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
 
 
@@ -38,7 +39,7 @@ class ChatAssembly:
         if chunk.get("done"):
             self._end = chunk
         message = chunk.get("message") or {}
-        self._texts.append(text := message.get("content") or "")
+        self._texts.append(text := checked_text(message.get("content") or ""))
         self._thoughts.append(message.get("thinking") or "")
         # Each call comes whole, so its index says nothing: some servers give them all 0.
         self._calls += map(_call, message.get("tool_calls") or ())
@@ -54,7 +55,7 @@ class ChatAssembly:
         stop = Stop.TOKEN_LIMIT if self._end.get("done_reason") == "length" else usual
         read, written = self._end.get("prompt_eval_count"), self._end.get("eval_count")
         usage = None if read is None and written is None else Usage(read or 0, written or 0)
-        return ModelReply((*parts, *self._calls), stop, usage)
+        return checked_reply((*parts, *self._calls), stop, usage)
 
 
 def _call(call: dict[str, Any]) -> ToolCall:

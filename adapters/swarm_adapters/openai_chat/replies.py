@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from swarm_adapters.openai_chat.requests import DIALECT
+from swarm_adapters.support import checked_reply
 from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
 
 _STOPS = {"length": Stop.TOKEN_LIMIT, "model_length": Stop.TOKEN_LIMIT, "content_filter": Stop.REFUSAL}
@@ -74,7 +75,9 @@ class ChatAssembly:
         parts: list[Part] = [Reasoning(next(iter(thoughts.values()), ""), {DIALECT: echo})] if echo else []
         parts += [Text(text)] if (text := "".join(self._texts)) else []
         parts += [draft.call() for draft in self._drafts]
-        return ModelReply(tuple(parts), self._stop or (Stop.TOOL_CALLS if self._drafts else Stop.ANSWER), self._usage)
+        return checked_reply(
+            tuple(parts), self._stop or (Stop.TOOL_CALLS if self._drafts else Stop.ANSWER), self._usage
+        )
 
     def _take_thoughts(self, delta: dict[str, Any]) -> None:
         for name in ("reasoning_content", "reasoning"):

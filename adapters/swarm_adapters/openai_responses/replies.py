@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from swarm_adapters.openai_responses.requests import DIALECT
+from swarm_adapters.support import checked_reply, checked_text
 from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
 
 _TRANSIENT_CODES = (None, "server_error", "server_is_overloaded", "rate_limit_exceeded")
@@ -28,7 +29,7 @@ class ResponseAssembly:
             raise _reported(data.get("error") or data)
         if kind in ("response.output_text.delta", "response.refusal.delta") and index not in self._asides:
             self._delivered.add(index)
-            return data["delta"] or ""
+            return checked_text(data["delta"] or "")
         if kind == "response.output_item.added" and _is_aside(data["item"]):
             self._asides.add(index)
         elif kind == "response.output_item.done":
@@ -57,7 +58,7 @@ def _reply(response: dict[str, Any], model: str) -> ModelReply:
     parts = tuple(part for item in response["output"] if (part := _part(item, model)))
     counts = response.get("usage")
     usage = Usage(counts.get("input_tokens") or 0, counts.get("output_tokens") or 0) if counts else None
-    return ModelReply(parts, _stop(response), usage)
+    return checked_reply(parts, _stop(response), usage)
 
 
 def _part(item: dict[str, Any], model: str) -> Part | None:
