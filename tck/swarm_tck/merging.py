@@ -1,5 +1,6 @@
 """Merges the reports of a matrix, and says what fails the merged gate."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,13 +17,16 @@ def load(path: Path) -> Report:
     if path.suffix.lower() != ".json":
         raise DocumentError(path, "only a JSON report can be read")
     try:
-        report = Report.model_validate(read(path, bytes))
+        report = Report.model_validate_json(json.dumps(read(path, bytes)))  # as JSON, to refuse lone surrogates
     except ValidationError as error:
         raise DocumentError(path, f"not a report of this kit: {first_problem(error)}") from None
     for subject in report.subjects:
         broken = {violation.requirement for case in subject.cases for violation in case.violations}
         for unknown in (broken | {each.id for each in subject.requirements}) - set(REQUIREMENTS):
             raise DocumentError(path, f"this version of the kit has no requirement {unknown!r}")
+        for each in subject.requirements:
+            if each.verdict in ("fail", "known-failure") and each.id not in broken:
+                raise DocumentError(path, f"not a report of this kit: {each.id} fails, but in no case")
     return report
 
 

@@ -37,7 +37,7 @@ def read(path: Path) -> list[Interaction]:
             password = urlsplit(request["uri"]).password or ""
             interactions.append(Interaction(_request(request, room), _response(response, room), password))
             room -= len(interactions[-1].request.body) + len(interactions[-1].response.body)
-    except (KeyError, TypeError, AttributeError, ValueError, RecursionError) as error:
+    except (KeyError, TypeError, AttributeError, ValueError, OverflowError, RecursionError) as error:
         cause = f"it lacks the field {error}" if isinstance(error, KeyError) else str(error)
         raise DocumentError(path, f"interaction {len(interactions)} is cut off or damaged: {cause}") from None
     if not interactions:

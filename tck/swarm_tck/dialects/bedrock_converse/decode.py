@@ -146,7 +146,9 @@ def _add_piece(wire: WireReply, blocks: dict[tuple[int, str], Item], index: int,
         thought.signature += _signature(piece.get("signature", ""))
         thought.signature += unredacted(b64decode(piece.get("redactedContent", "")))
     elif kind == "toolUse" and "name" in piece and piece.get("type") != "server_tool_use":
-        blocks[place] = Item("call", id=piece["toolUseId"], name=piece["name"])
+        blocks[place] = Item(
+            "call", id=string(piece["toolUseId"], "a call's id"), name=string(piece["name"], "a call's name")
+        )
     elif kind == "toolUse" and place in blocks:
         blocks[place].text += piece["input"]
     elif kind != "citation":
@@ -156,5 +158,7 @@ def _add_piece(wire: WireReply, blocks: dict[tuple[int, str], Item], index: int,
 def _ended(wire: WireReply, ending: Any) -> WireReply:
     wire.stop = _STOPS.get(ending.get("stopReason"), Stop.TOOL_CALLS if wire.calls else Stop.ANSWER)
     if usage := ending.get("usage"):
-        wire.usage = Usage(sum(usage.get(name) or 0 for name in _INPUT_COUNTS), usage.get("outputTokens") or 0)
+        wire.usage = Usage(
+            sum(int(usage.get(name) or 0) for name in _INPUT_COUNTS), int(usage.get("outputTokens") or 0)
+        )
     return wire
