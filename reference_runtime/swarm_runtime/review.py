@@ -38,6 +38,7 @@ NOT_RUN = "Not run, because another call in the same reply was invalid. Call it 
 CUT_OFF = Problem(Flaw.CUT_OFF, "Not run: the reply was cut off by the token limit. Make a shorter call.")
 MALFORMED = Problem(Flaw.MALFORMED, "Your last reply held a malformed tool call. Make the call again, or answer.")
 _BROKEN = Problem(Flaw.BROKEN_ARGUMENTS, "Not run: the arguments must be one complete JSON object.")
+_TOO_DEEP = Problem(Flaw.BROKEN_ARGUMENTS, "Not run: the arguments nest deeper than the limit of 200 levels.")
 _REPEATED = Problem(Flaw.REPEATED_ID, "Not run: two calls in the reply had the same id.")
 _BLANK_TASK = Problem(Flaw.BLANK_TASK, "Not run: `task` must be text that says what to do.")
 
@@ -70,13 +71,21 @@ def _review_call(call: ToolCall, offer: Offer, *, alone: bool) -> dict[str, Any]
         return Problem(flaw, f"Not run: you have no such tool. Your tools: {names}.")
     arguments = parse_arguments(call.arguments)
     if arguments is None:
-        return _BROKEN
+        return _why_broken(call.arguments)
     if call.name in offer.targets:
         return _review_routing(call.name, arguments, offer.targets[call.name], alone=alone) or arguments
     try:
         return offer.tools[call.name][0].parse(arguments)
     except ArgumentError as error:
         return Problem(Flaw.WRONG_ARGUMENTS, f"Not run: the arguments don't fit the tool's schema. {error}")
+
+
+def _why_broken(text: str) -> Problem:
+    try:
+        from_json(text)
+    except (ValueError, TypeError) as error:
+        return _TOO_DEEP if str(error).startswith("recursion limit exceeded") else _BROKEN
+    return _BROKEN
 
 
 def _review_routing(kind: str, arguments: dict[str, Any], targets: tuple[str, ...], *, alone: bool) -> Problem | None:

@@ -11,8 +11,9 @@ from typing import Any, ClassVar, Literal, TypeVar
 
 from pydantic_core import from_json, to_json
 
+from swarm_tck.documents import DEEPEST
 from swarm_tck.errors import KitError
-from swarm_tck.http import HttpRequest, HttpResponse
+from swarm_tck.http import MOST_REQUEST_BYTES, HttpRequest, HttpResponse
 from swarm_tck.scenario import Delivery
 from swarm_tck.wire import Item, WireReply, WireRequest
 
@@ -22,6 +23,10 @@ JSON_ONLY: Mapping[str, str] = {"content-type": "json"}
 
 class WireError(KitError):
     """Bytes that are not a request or reply of the dialect."""
+
+
+class LimitError(WireError):
+    """More than the kit reads. A provider might take it, so it is no fault of the subject."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +106,8 @@ class Dialect(ABC):
                 raise WireError(f"its `{name}` header must match {pattern}")
 
     def read_request(self, request: HttpRequest) -> WireRequest:
+        if request.is_too_large:
+            raise LimitError(f"a request holds more than the kit's limit of {MOST_REQUEST_BYTES // 2**20} MiB")
         with _expecting(f"a request in the {self.name} dialect"):
             return self.decode_request(request, from_json(request.body, allow_inf_nan=False))
 
@@ -174,7 +181,9 @@ def _expecting(what: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise WireError(f"not {what}: the field {error} is missing or unknown") from error
-    except (ValueError, TypeError, AttributeError, IndexError, RecursionError) as error:
+    except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
+        if isinstance(error, RecursionError) or str(error).startswith("recursion limit exceeded"):
+            raise LimitError(f"{what} nests deeper than the kit's limit of {DEEPEST} levels") from error
         raise WireError(f"not {what}: {error}") from error
 
 

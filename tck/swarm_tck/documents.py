@@ -14,6 +14,7 @@ from swarm_tck.errors import KitError
 
 MOST_BYTES = 128 * 2**20
 DEEPEST = 200
+_TOO_DEEP = f"it nests deeper than the limit of {DEEPEST}"
 _MOST_ALIAS_GROWTH = 16 * 2**20
 _SUFFIXES = (".yaml", ".yml", ".json")
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -47,18 +48,20 @@ def read(path: Path, parse_yaml: Callable[[bytes], Any]) -> Any:
         if not data.removeprefix(b"\xef\xbb\xbf").strip():
             raise ValueError("the file is empty")
         if path.name.lower().removesuffix(".gz").endswith(".json"):
-            return json.loads(data)
+            return _shallow(json.loads(data))
         _measure_yaml(data)
-        return parse_yaml(data)
+        return _shallow(parse_yaml(data))
     except OSError as error:
         raise DocumentError(path, error.strerror or str(error)) from None
     except yaml.MarkedYAMLError as error:
+        if error.problem == "exceeded maximum nesting depth":  # libyaml reads ahead, and may get there first
+            raise DocumentError(path, _TOO_DEEP) from None
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise DocumentError(path, f"not safe, whole YAML{line}: {error.problem}") from None
     except json.JSONDecodeError as error:
         raise DocumentError(path, f"not whole JSON, line {error.lineno}: {error.msg}") from None
     except RecursionError:
-        raise DocumentError(path, f"it nests deeper than the limit of {DEEPEST}") from None
+        raise DocumentError(path, _TOO_DEEP) from None
     except (ValueError, TypeError, yaml.YAMLError) as error:
         raise DocumentError(path, " ".join(str(error).split())) from None
 
@@ -77,6 +80,17 @@ def _bounded(data: bytes, most: int = MOST_BYTES) -> bytes:
     if len(data) > most:
         raise ValueError(f"it holds more than the limit of {MOST_BYTES // 2**20} MiB")
     return data
+
+
+def _shallow(document: Any) -> Any:
+    """Python's JSON parser has no fixed limit, and YAML aliases nest deeper than the text does."""
+    level = [document]
+    for _ in range(DEEPEST + 1):
+        containers = {id(each): each for each in level if isinstance(each, dict | list | tuple)}.values()
+        if not containers:
+            return document
+        level = [inner for each in containers for inner in (each.values() if isinstance(each, dict) else each)]
+    raise RecursionError
 
 
 def _measure_yaml(data: bytes) -> None:

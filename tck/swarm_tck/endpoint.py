@@ -11,9 +11,8 @@ from typing import TypeAlias
 
 import h11
 
-from swarm_tck.http import HttpRequest
+from swarm_tck.http import MOST_REQUEST_BYTES, HttpRequest
 
-MOST_REQUEST_BYTES = 256 * 2**20
 SERVER_THREAD = "swarm-tck-endpoint"
 
 Wait: TypeAlias = Callable[[Callable[[], bool]], Awaitable[object]]
@@ -108,11 +107,11 @@ class _Connection(asyncio.Protocol):
             self._request = HttpRequest(event.method.decode(), event.target.decode("latin-1"), b"", headers)
             if self._http.they_are_waiting_for_100_continue:
                 self._transport.write(self._http.send(h11.InformationalResponse(status_code=100, headers=[])))
-        elif isinstance(event, h11.Data):
+        elif isinstance(event, h11.Data) and not self._request.is_too_large:
             self._body += event.data
             if len(self._body) > MOST_REQUEST_BYTES:
-                message = f"swarm-tck takes requests of up to {MOST_REQUEST_BYTES} bytes".encode()
-                self._send(Transmission(413, {"connection": "close"}, [message]))
+                # The rest is read and dropped: a client that is cut off while it writes never sees the refusal.
+                self._request.is_too_large, self._body = True, bytearray()
         elif isinstance(event, h11.EndOfMessage):
             self._request.body, self._body = bytes(self._body), bytearray()
             self._send(self._handler(self._request))

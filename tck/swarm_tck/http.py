@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+MOST_REQUEST_BYTES = 256 * 2**20
+
 
 @dataclass(slots=True)
 class HttpRequest:
@@ -13,6 +15,8 @@ class HttpRequest:
     """Names are in lower case."""
     host: str = ""
     """The server that a recorded request went to. Empty for the kit's own endpoint."""
+    is_too_large: bool = False
+    """Its body passed MOST_REQUEST_BYTES, and was not kept."""
 
     @property
     def path(self) -> str:

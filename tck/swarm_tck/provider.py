@@ -9,7 +9,7 @@ from typing import Protocol
 from swarm_runtime import Redactor
 from swarm_runtime.review import legal_name
 from swarm_tck.delivery import before_end, escape_separators, shape, through_first_text
-from swarm_tck.dialect import Dialect, Frame, WireError
+from swarm_tck.dialect import Dialect, Frame, LimitError, WireError
 from swarm_tck.endpoint import Handler, Transmission, Wait
 from swarm_tck.http import HttpRequest, HttpResponse
 from swarm_tck.record import Exchange, Record, RecordedReply
@@ -58,8 +58,8 @@ class Provider:
 
     def __call__(self, http: HttpRequest) -> Transmission:
         try:
-            return self.relay(http) if self.relay else self._serve(http)
-        except Exception as error:  # a corrupt cassette, or a bug of the kit: never the subject's fault
+            return self.relay(http) if self.relay and not http.is_too_large else self._serve(http)
+        except Exception as error:  # a corrupt cassette, a limit or a bug of the kit: never the subject's fault
             if self.trial:
                 self.trial.fault = error
             return self._refuse(400, f"swarm-tck could not answer: {error}")
@@ -101,6 +101,8 @@ class Provider:
             breaches = self._dialect.breaches(request, self.trial.host if self.trial else "")
             is_foreign = self.trial is not None and self.trial.current.run.prompt is None
             return Exchange(http, request, breaches=[b for b in breaches if is_foreign or not b.rule.foreign_only])
+        except LimitError:
+            raise
         except WireError as error:
             return Exchange(http, fault=str(error))
 

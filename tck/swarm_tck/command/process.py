@@ -13,8 +13,8 @@ from tempfile import TemporaryFile
 from pydantic import BaseModel, ValidationError
 
 from swarm_tck.command.protocol import SAID, Said
-from swarm_tck.endpoint import MOST_REQUEST_BYTES
 from swarm_tck.errors import KitError
+from swarm_tck.http import MOST_REQUEST_BYTES
 from swarm_tck.wording import first_problem, short
 
 _GRACE_SECONDS = 1.0
