@@ -205,7 +205,7 @@ def _accounts() -> Iterator[Scenario]:
         ways=_ONE_WAY,
     )
     for name, about, reply in (
-        ("broken-call", "arguments that are no object", calls(Call(tool="lookup", arguments="[1]"))),
+        ("broken-call", "arguments that are no JSON", calls(Call(tool="lookup", arguments="order 17"))),
         ("cut-call", "a call that is cut off", calls(lookup(), stop=Stop.TOKEN_LIMIT)),
         ("twin-calls", "two calls with one id", calls(lookup("one", id="call_1"), lookup("two", id="call_1"))),
     ):
