@@ -59,6 +59,8 @@ def _pairs(path: Path, document: Any) -> Iterator[tuple[Any, Any]]:
 
 
 def _request(stored: Any, room: int) -> HttpRequest:
+    if not all(isinstance(stored[name], str) for name in ("uri", "method")):
+        raise TypeError("its `uri` and `method` must be text")
     url = urlsplit(stored["uri"])
     target = f"{url.path}?{url.query}" if url.query else url.path
     return HttpRequest(stored["method"].upper(), target, _body(stored, room), _headers(stored), url.hostname or "?")
