@@ -14,11 +14,12 @@ from swarm_runtime.redaction import Redactor
 from swarm_runtime.result import DelegateAnswer, RunResult
 from swarm_runtime.swarm import Swarm
 from swarm_runtime.sync_driver import RunStream
-from swarm_runtime.tools import ToolBridge, ToolError, ToolSpec
+from swarm_runtime.tools import ArgumentError, ToolBridge, ToolError, ToolSpec
 from swarm_runtime.topology import Agent
 
 __all__ = [
-    "Agent", "AssistantMessage", "AsyncRunStream", "Code", "Context", "DelegateAnswer", "Event", "EventSink",
+    "Agent", "ArgumentError", "AssistantMessage", "AsyncRunStream", "Code", "Context", "DelegateAnswer", "Event",
+    "EventSink",
     "FunctionTool", "Gateway", "GatewayError", "InvalidInputError", "Limits", "Message", "ModelReply", "ModelRequest",
     "Part", "Reasoning", "Redactor", "RunError", "RunResult", "RunStream", "Stop", "Swarm", "Text", "ToolBridge",
     "ToolCall", "ToolError", "ToolResult", "ToolSpec", "Usage", "UserMessage", "dump_history", "events", "load_history",

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from swarm_tck.jobs import JobSubject as JobSubject
     from swarm_tck.reference import KitBridge as KitBridge
     from swarm_tck.reference import ReferenceRunner as ReferenceRunner
+    from swarm_tck.reference import view_of as view_of
     from swarm_tck.runner import AgentSetup as AgentSetup
     from swarm_tck.runner import Job as Job
     from swarm_tck.runner import KitTool as KitTool
@@ -35,7 +36,7 @@ _MODULES = {
     "command": ["CommandSubject"],
     "fanout": ["Entry", "FanoutAgent", "FanoutSetup", "FanoutSubject", "RouterSetup", "Step", "StepOutcome"],
     "jobs": ["JobMode", "JobRun", "JobRunner", "JobSetup", "JobSubject"],
-    "reference": ["KitBridge", "ReferenceRunner"],
+    "reference": ["KitBridge", "ReferenceRunner", "view_of"],
     "runner": ["AgentSetup", "Job", "KitTool", "Outcome", "Setup"],
     "subjects": ["Endpoint", "GatewaySubject", "RuntimeSubject"],
 }

@@ -1,5 +1,9 @@
 """The pytest plugin's options. The kit itself is imported only once a run needs it."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import pytest
 
 
@@ -70,9 +74,24 @@ def pytest_sessionstart(session: pytest.Session) -> None:
             )
         return
     from swarm_tck.errors import KitError
-    from swarm_tck.session import KitSession
 
     try:
-        config.pluginmanager.register(KitSession(config), "swarm-tck-session")
+        with _importing():
+            from swarm_tck.session import KitSession
+
+            config.pluginmanager.register(KitSession(config), "swarm-tck-session")
     except KitError as error:
         raise pytest.UsageError(f"swarm-tck: {error}") from None
+
+
+@contextmanager
+def _importing() -> Iterator[None]:
+    """An SDK makes a great many objects that never die. Keep the garbage collector from going over them again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_enabled:
+            gc.enable()

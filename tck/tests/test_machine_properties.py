@@ -15,7 +15,6 @@ from swarm_runtime.transitions import TRANSITIONS, State
 from swarm_tck import ReferenceRunner
 from swarm_tck.dialects import dialect_named
 from swarm_tck.generation.scripts import scenarios
-from swarm_tck.generation.swarms import rarely
 from swarm_tck.subjects import EVIDENCE
 from swarm_tck.trial import Trial
 
@@ -86,7 +85,7 @@ def runs():
 
     @seed(0)
     @settings(max_examples=200, database=None, deadline=None, suppress_health_check=list(HealthCheck))
-    @given(scenarios(DIALECT, ["stream"], EVIDENCE), mishaps, rarely(3))
+    @given(scenarios(DIALECT, ["stream"], EVIDENCE), mishaps, st.sampled_from([False, False, True]))
     def collect(scenario, mishap, cancels):
         found.append(whole := play(scenario))
         found.append(play(scenario, mishap=mishap))

@@ -9,15 +9,14 @@ from hypothesis import strategies as st
 from swarm_runtime import Limits, Stop
 from swarm_tck.dialect import Dialect, json_text
 from swarm_tck.generation import swarms
-from swarm_tck.generation.swarms import rarely
-from swarm_tck.generation.values import fitting, long_texts, texts
+from swarm_tck.generation.values import below, fitting, long_texts, pick, rarely, texts
 from swarm_tck.oracle import expect
 from swarm_tck.scenario import STREAMED_WAYS, Agent, Call, Failure, Reply, Run, Scenario, Thought, Values, Way
 from swarm_tck.trial import Trial
 
 _MOST_REPLIES = 9
 _CLOSING = Reply(text="That is the whole answer.")
-_MOVES = ["answer"] * 2 + ["tools"] * 14 + ["handoff"] * 5 + ["delegate"] * 6 + ["invalid"] * 5 + ["failure"]
+_MOVES = ["tools"] * 10 + ["answer"] * 2 + ["failure"] + ["invalid"] * 5 + ["handoff"] * 6 + ["delegate"] * 7
 
 
 @dataclass(slots=True)
@@ -42,44 +41,41 @@ class _Writer:
 
     def replies(self) -> list[Reply]:
         replies: list[Reply] = []
-        while self.speakers and len(replies) < _MOST_REPLIES and self.draw(st.integers(0, 19)):
+        while self.speakers and len(replies) < _MOST_REPLIES and not rarely(self.draw, 20):
             reply = self._reply(self.agents[self.speakers[-1]])
-            if self.draw(rarely(4)) and reply.calls:
+            if rarely(self.draw, 4) and reply.calls:
                 reply = reply.model_copy(update={"text": self.text()})
-            if self.draw(rarely(5)):
+            if rarely(self.draw, 5):
                 reply = reply.model_copy(update={"reasoning": [Thought(text=self.text())]})
             replies.append(reply)
         return replies
 
     def _reply(self, agent: Agent) -> Reply:
-        move, depth = self.draw(st.sampled_from(_MOVES)), len(self.speakers) - 1
-        if depth and self.draw(st.booleans()):
+        move, depth = pick(self.draw, _MOVES), len(self.speakers) - 1
+        if depth and rarely(self.draw, 2):
             move = "answer"
         if move == "handoff" and agent.handoffs:
-            target = self._pick(agent.handoffs)
+            target = pick(self.draw, agent.handoffs)
             if not depth:
                 self.speakers[0] = self.in_control = target
             return Reply(calls=[Call(handoff=target)])
         if move == "delegate" and agent.delegates:
-            target = self._pick(agent.delegates)
+            target = pick(self.draw, agent.delegates)
             self.speakers += [target] * (depth < self.limits.delegate_depth)
             return Reply(calls=[Call(delegate=target, task=self.text())])
         if move == "invalid":
             return self._invalid(agent)
         if move == "failure":
             kinds = ["status", "cut", "cut-late", "drop", "error"] if self.streamed else ["status"]
-            return Reply(text=self.text(), failure=Failure.model_validate({"kind": self._pick(kinds)}))
+            return Reply(text=self.text(), failure=Failure.model_validate({"kind": pick(self.draw, kinds)}))
         if move != "answer" and agent.tools:
-            batch = [self._call(agent) for _ in range(self.draw(st.sampled_from([1, 1, 2, 3])))]
+            batch = [self._call(agent) for _ in range(pick(self.draw, [1, 1, 2, 3]))]
             return Reply(calls=list({(call.tool, call.arguments_text): call for call in batch}.values()))
         self.speakers.pop()
         return Reply(text=self.text(long_texts))
 
-    def _pick(self, choices: list[str]) -> str:
-        return choices[self.draw(st.integers(0, 11)) % len(choices)]
-
     def _call(self, agent: Agent) -> Call:
-        tool = agent.tools[self.draw(st.booleans()) % len(agent.tools)]
+        tool = pick(self.draw, agent.tools)
         call = Call(tool=tool.name, arguments=fitting(self.draw, tool.parameters), returns=self.text(long_texts))
         secret = self.context.secrets["token"] if self.context else ""
         mild: list[dict[str, object]] = [
@@ -88,7 +84,7 @@ class _Writer:
             {"returns": f"{call.returns} {secret}"},
         ]
         twists: list[dict[str, object]] = [*mild, {"raises": "The tool has failed."}, *mild]
-        return call.model_copy(update=twists[self.draw(st.integers(0, 6))]) if self.draw(rarely(4)) else call
+        return call.model_copy(update=pick(self.draw, twists)) if rarely(self.draw, 4) else call
 
     def _invalid(self, agent: Agent) -> Reply:
         valid = self._call(agent) if agent.tools else Call(tool="teleport")
@@ -97,19 +93,19 @@ class _Writer:
         ]
         makers: list[Callable[[], Reply]] = [
             lambda: Reply(calls=[Call(tool=f"no_such{self.draw(texts)}")]),
-            lambda: Reply(calls=[Call(handoff=self._pick(strangers))]),
-            lambda: Reply(calls=[Call(delegate=self._pick(strangers), task=self.text())]),
+            lambda: Reply(calls=[Call(handoff=pick(self.draw, strangers))]),
+            lambda: Reply(calls=[Call(delegate=pick(self.draw, strangers), task=self.text())]),
             lambda: Reply(calls=[Call(tool=valid.tool, arguments=self._broken(valid.arguments_text))]),
             lambda: Reply(calls=[valid], stop=Stop.TOKEN_LIMIT),
             lambda: Reply(calls=[valid, Call(tool="teleport")]),
-            lambda: Reply(calls=[valid, Call(handoff=self._pick(agent.handoffs or strangers))]),
+            lambda: Reply(calls=[valid, Call(handoff=pick(self.draw, agent.handoffs or strangers))]),
             lambda: Reply(calls=[Call(tool=valid.tool, arguments=self._misfit(agent, valid))]),
             lambda: Reply(stop=Stop.MALFORMED),
         ]
-        return makers[self.draw(st.integers(0, len(makers) - 1))]()
+        return pick(self.draw, makers)()
 
     def _broken(self, whole: str) -> str:
-        return whole[: -1 - self.draw(st.integers(0, 20)) % (len(whole) - 1)]
+        return whole[: -1 - self.draw(below(21)) % (len(whole) - 1)]
 
     def _misfit(self, agent: Agent, call: Call) -> str:
         """A list of lists of lists of lists fits no generated property. With no property, it is no object at all."""
@@ -119,10 +115,10 @@ class _Writer:
 
 @st.composite
 def scenarios(draw: st.DrawFn, dialect: Dialect, ways: list[Way], evidence: Collection[str]) -> Scenario:
-    way = draw(st.sampled_from(ways))
-    agents = draw(swarms.agents(hooks="hooks" in evidence))
+    way = pick(draw, ways)
+    agents = swarms.agents(draw, hooks="hooks" in evidence)
     by_id, numbers, streamed = {agent.id: agent for agent in agents}, count(), way in STREAMED_WAYS
-    scenario = Scenario(id="generated", agents=agents, runs=[Run()], ways=[way], delivery=draw(swarms.deliveries))
+    scenario = Scenario(id="generated", agents=agents, runs=[Run()], ways=[way], delivery=swarms.delivery(draw))
     sample = Trial(scenario, way, dialect, "")
 
     def is_expressible(reply: Reply) -> bool:
@@ -131,11 +127,11 @@ def scenarios(draw: st.DrawFn, dialect: Dialect, ways: list[Way], evidence: Coll
         )
 
     runs: list[Run] = []
-    context, speaker = draw(swarms.contexts), agents[0].id
-    for number in range(1 + draw(rarely(4))):
-        resume = number > 0 and "history" in evidence and draw(st.booleans())
+    context, speaker = swarms.context(draw), agents[0].id
+    for number in range(1 + rarely(draw, 4)):
+        resume = number > 0 and "history" in evidence and rarely(draw, 2)
         writer = _Writer(
-            draw, by_id, [speaker if resume else agents[0].id], draw(swarms.limits), context, streamed, numbers
+            draw, by_id, [speaker if resume else agents[0].id], swarms.limits(draw), context, streamed, numbers
         )
         prompt, replies = writer.text(), list(filter(is_expressible, writer.replies()))
         runs.append(Run(prompt=prompt, replies=replies, context=context, limits=writer.limits, resume=resume))

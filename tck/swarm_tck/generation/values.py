@@ -4,9 +4,13 @@ Everything is built from small choices. Hypothesis seeds wider ones with constan
 loaded, and the default run would then differ from one process to the next.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, TypeVar
 
 from hypothesis import strategies as st
+
+T = TypeVar("T")
 
 _PIECES = [
     "word", " ", "\n", "\t", "\r\n", "\n\n", '"', "'", "\\", "\\n", "\\u0041", "/", "{", "}", "[", "]", ",", ": ",
@@ -20,8 +24,9 @@ _NAMES = ["query", "id", "name", "type", "items", "userId", "max_count", "requir
 _WHOLE = [0, 1, -1, 17, 2**31, 2**53 + 1, -(2**63) - 1, 10**25]
 _FRACTIONS = [0.5, -2.25, 0.1 + 0.2, 1e-7, 1.5e300, 123456.789012345]
 
-_characters = st.builds(lambda block, offset: chr(block + offset), st.sampled_from(_BLOCKS), st.integers(0, 79))
-texts = st.lists(st.sampled_from(_PIECES) | _characters, max_size=6).map("".join)
+_ALPHABET = _PIECES + [chr(block + offset) for block in _BLOCKS for offset in (1, 37, 74)]
+
+texts = st.lists(st.sampled_from(_ALPHABET), max_size=5).map("".join)
 long_texts = st.builds(lambda text, times: text * times, texts, st.sampled_from([1, 1, 1, 1, 30, 700]))
 """Mostly short, and now and then thousands of characters."""
 
@@ -38,44 +43,57 @@ _BY_TYPE: dict[str, st.SearchStrategy[Any]] = {
 }
 
 
-@st.composite
-def object_schemas(draw: st.DrawFn, depth: int = 0) -> dict[str, Any]:
-    fields = st.tuples(st.sampled_from(_NAMES), _schemas(depth), st.booleans())
-    drawn = draw(st.lists(fields, max_size=3, min_size=min(depth, 1), unique_by=lambda field: field[0]))
-    required = [name for name, _, is_required in drawn if is_required]
-    schema = {"type": "object", "properties": {name: inner for name, inner, _ in drawn}}
+@cache
+def below(count: int) -> st.SearchStrategy[int]:
+    """Made once, since making a strategy costs more than drawing from it."""
+    return st.integers(0, count - 1)
+
+
+def pick(draw: st.DrawFn, choices: Sequence[T]) -> T:
+    return choices[draw(below(len(choices)))]
+
+
+def rarely(draw: st.DrawFn, one_in: int) -> bool:
+    return draw(below(one_in)) == one_in // 2  # not at either end, which Hypothesis favours
+
+
+def object_schema(draw: st.DrawFn, depth: int = 0) -> dict[str, Any]:
+    properties = {
+        pick(draw, _NAMES): _schema(draw, depth) for _ in range(pick(draw, [1, 2, 3] if depth else [0, 1, 1, 2, 3]))
+    }
+    required = [name for name in properties if rarely(draw, 2)]
+    schema = {"type": "object", "properties": properties}
     return schema | {"required": required} if required else schema
 
 
-@st.composite
-def _schemas(draw: st.DrawFn, depth: int) -> dict[str, Any]:
+def _schema(draw: st.DrawFn, depth: int) -> dict[str, Any]:
     shapes = ["string", "integer", "number", "boolean", "enum", "described", "nullable", "object"]
-    match shape := draw(st.sampled_from(shapes + ["array", "nested"] * (depth < 3))):
+    match shape := pick(draw, shapes + ["array", "nested"] * (depth < 3)):
         case "enum":
             return {
                 "type": "string",
-                "enum": [f"{n}{text}" for n, text in enumerate(draw(st.lists(texts, min_size=1, max_size=3)))],
+                "enum": [f"{number}{draw(texts)}" for number in range(pick(draw, [1, 2, 3]))],
             }
         case "described":
             return {"type": "string", "description": f"About{draw(texts)}it."}
         case "nullable":
-            return {"anyOf": [{"type": draw(st.sampled_from(["string", "integer"]))}, {"type": "null"}]}
+            return {"anyOf": [{"type": pick(draw, ["string", "integer"])}, {"type": "null"}]}
         case "array":
-            return {"type": "array", "items": draw(_schemas(depth + 1))}
+            return {"type": "array", "items": _schema(draw, depth + 1)}
         case "nested":
-            return draw(object_schemas(depth + 1))
+            return object_schema(draw, depth + 1)
     return {"type": shape}
 
 
 def fitting(draw: st.DrawFn, schema: dict[str, Any]) -> Any:
     """Draw a value that one of these schemas accepts."""
     if "enum" in schema:
-        return schema["enum"][draw(st.integers(0, 2)) % len(schema["enum"])]
+        return pick(draw, schema["enum"])
     if "anyOf" in schema:
-        return fitting(draw, schema["anyOf"][draw(st.booleans())])
+        return fitting(draw, pick(draw, schema["anyOf"]))
     if "properties" in schema:
-        wanted = [name for name in schema["properties"] if name in schema.get("required", ()) or draw(st.booleans())]
+        wanted = [name for name in schema["properties"] if name in schema.get("required", ()) or rarely(draw, 2)]
         return {name: fitting(draw, schema["properties"][name]) for name in wanted}
     if "items" in schema:
-        return [fitting(draw, schema["items"]) for _ in range(draw(st.integers(0, 2)))]
+        return [fitting(draw, schema["items"]) for _ in range(draw(below(3)))]
     return draw(_BY_TYPE[schema["type"]])

@@ -24,8 +24,9 @@ from swarm_tck.wire import Item
 def matches(hearing: Hearing, at: int) -> bool:
     messages, request = hearing.turns[at].request.messages, hearing.record.exchanges[at].request
     assert request
+    messages, items = _news(hearing, at, messages, request.items)
     wanted = entries_of_messages(messages)
-    seen = entries_of_items(item for item in request.items if not _was_cancelled(hearing, item, wanted))
+    seen = entries_of_items(item for item in items if not _was_cancelled(hearing, item, wanted))
     if _tells_calls_as_text(hearing, at, wanted, seen):
         return canaries.match(hearing, at, wanted, seen)
     if hearing.exact or not any(is_told_freely(hearing, message) for message in messages):
@@ -35,6 +36,19 @@ def matches(hearing: Hearing, at: int) -> bool:
     if same:
         reasoning.check(hearing, at)
     return same
+
+
+def _news(
+    hearing: Hearing, at: int, messages: tuple[Message, ...], items: list[Item]
+) -> tuple[tuple[Message, ...], list[Item]]:
+    """Leave out what both sides repeat from the request before, which matched, so a long run costs no more a turn."""
+    before = hearing.record.exchanges[at - 1].request if at else None
+    if before and hearing.exact and before.tools and hearing.turns[at].request.tools:
+        told = hearing.turns[at - 1].request.messages
+        is_new_turn = len(messages) > len(told) and messages[len(told)].role == "assistant"
+        if is_new_turn and messages[: len(told)] == told and items[: len(before.items)] == before.items:
+            return messages[len(told) :], items[len(before.items) :]
+    return messages, items
 
 
 def _was_cancelled(hearing: Hearing, item: Item, wanted: list[Entry]) -> bool:

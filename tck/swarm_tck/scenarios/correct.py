@@ -198,6 +198,15 @@ def _budget() -> Iterator[Scenario]:
         run(bad, bad, bad, bad, DONE, limits=Limits(corrections=4), answer=DONE),
     )
     yield exhausted("exhausted", "the third invalid reply fails the run", "CORRECT-04", bad, bad, bad)
+    misfit = Call(tool="lookup", arguments={"query": 17})
+    yield exhausted(
+        "exhausted-by-arguments",
+        "three calls of a real tool with wrong arguments",
+        "CORRECT-04",
+        misfit,
+        misfit,
+        misfit,
+    )
     yield exhausted("none-allowed", "a limit of 0", "CORRECT-04", calls(bad, text="Here you are."), corrections=0)
     yield exhausted(
         "across-valid-calls",

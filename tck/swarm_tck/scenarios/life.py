@@ -277,7 +277,7 @@ def _provider_errors() -> Iterator[Scenario]:
 
 
 def _endings() -> Iterator[Scenario]:
-    hasty = Limits(model_timeout=0.1)
+    hasty = Limits(model_timeout=0.06)
     yield case(
         "life/timeout",
         "the provider never answers",

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import jsonschema_rs
+from pydantic_core import from_json, to_json
 
 from swarm_tck.dialect import Rule, pairing_faults
 from swarm_tck.schemas import loose_objects
@@ -57,7 +59,13 @@ def _tools(is_wrong: Callable[[dict[str, Any]], object]) -> Callable[[WireReques
 
 
 def _is_no_object_schema(schema: dict[str, Any] | None) -> bool:
-    return bool(schema and (schema.get("type", "object") != "object" or not jsonschema_rs.meta.is_valid(schema)))
+    return bool(schema and (schema.get("type", "object") != "object" or not _is_valid_schema(to_json(schema))))
+
+
+@lru_cache(maxsize=256)
+def _is_valid_schema(schema: bytes) -> bool:
+    """Each request of a run repeats its tools."""
+    return jsonschema_rs.meta.is_valid(from_json(schema))
 
 
 def _misfit_settings(request: WireRequest) -> Iterator[str]:

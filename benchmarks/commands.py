@@ -1,0 +1,31 @@
+"""Start-up, and a whole default run."""
+
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from timing import race, shown, within
+
+from swarm_tck.dialects import NAMES
+
+BIN = Path(sys.executable).parent
+
+
+def main():
+    with TemporaryDirectory() as folder:
+
+        def command(program, *arguments):
+            return lambda: subprocess.run(
+                [BIN / program, *arguments], cwd=folder, stdout=subprocess.DEVNULL, check=True
+            )
+
+        lines = ["pytest --help", "pytest -p swarm_tck --help", "swarm-tck --help"]
+        seconds = race({line: command(*line.split()) for line in lines})
+        for line in lines[1:]:
+            within(f"`{line}`", seconds[line], "`pytest --help`", seconds[lines[0]], 1.2)
+        runs = race({name: command("pytest", "-p", "swarm_tck", "--swarm-adapter", name) for name in NAMES}, rounds=1)
+        for name, taken in runs.items():
+            print(
+                f"| A whole default run of `{name}` | {shown(taken)} | | | 5 s: {'met' if taken <= 5 else 'MISSED'} |"
+            )
