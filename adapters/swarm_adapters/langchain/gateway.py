@@ -11,9 +11,10 @@ from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.runnables import Runnable
 from pydantic import SecretStr
 
+from swarm_adapters.frameworks import seems_transient
 from swarm_adapters.langchain.replies import finish_reason, read_reply
 from swarm_adapters.langchain.requests import write_messages, write_tool
-from swarm_adapters.support import failure, is_transient
+from swarm_adapters.support import failure
 from swarm_runtime import GatewayError, InvalidInputError, ModelReply, ModelRequest
 
 
@@ -87,10 +88,14 @@ class LangChainGateway:
             raise TimeoutError from None
         except Exception as error:
             keys = [value.get_secret_value() for _, value in self._model if isinstance(value, SecretStr)]
-            retryable = getattr(error, "is_retryable", False) or getattr(error, "transient", False)
-            transient = retryable or is_transient(getattr(error, "status_code", None) or 0)
+            transient = getattr(error, "is_retryable", False) or seems_transient(error) or _failed_in_stream(error)
             scrubbed = failure(error, *keys, transient=transient)
             raise scrubbed from scrubbed.__cause__
+
+
+def _failed_in_stream(error: Exception) -> bool:
+    """Anthropic's SDK gives an error event the status of its stream, so LangChain doesn't classify it."""
+    return getattr(error, "status_code", None) == 200 and getattr(error, "type", None) != "invalid_request_error"
 
 
 async def _read_ahead(stream: AsyncIterator[AIMessage]) -> AsyncGenerator[AIMessage, None]:

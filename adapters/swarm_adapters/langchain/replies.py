@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from langchain_core.messages import AIMessage, AIMessageChunk
 
+from swarm_adapters.frameworks import MALFORMED_REASONS
 from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
 
 # Integrations that don't normalise the reason pass on their provider's name and words for it.
@@ -13,8 +14,7 @@ _REASON_KEYS = ("normalized_finish_reason", "finish_reason", "stop_reason", "sto
 _STOPS = {
     **dict.fromkeys(("length", "max_tokens", "model_length", "context_exceeded"), Stop.TOKEN_LIMIT),
     **dict.fromkeys(("refusal", "content_filter", "content_filtered", "guardrail_intervened", "safety"), Stop.REFUSAL),
-    **dict.fromkeys(("malformed_function_call", "malformed_tool_use", "malformed_model_output"), Stop.MALFORMED),
-    "schema_enforcement_failed": Stop.MALFORMED,
+    **dict.fromkeys(MALFORMED_REASONS, Stop.MALFORMED),
     "pause_turn": Stop.TOKEN_LIMIT,
 }
 _CALL_BLOCKS = ("tool_call", "tool_call_chunk", "invalid_tool_call")

@@ -5,15 +5,14 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
+from swarm_adapters.frameworks import LONGEST_ID, without_blank_turns
 from swarm_adapters.support import legal_id
 from swarm_runtime import AssistantMessage, Message, ModelRequest, Part, ToolCall, ToolSpec
-
-_LONGEST_ID = 40
 
 
 def write_messages(request: ModelRequest, data_key: str) -> list[BaseMessage]:
     system: list[BaseMessage] = [SystemMessage(request.instructions)] if request.instructions.strip() else []
-    return system + [_message(message, data_key) for message in request.messages if _says_something(message)]
+    return system + [_message(message, data_key) for message in without_blank_turns(request)]
 
 
 def write_tool(spec: ToolSpec) -> dict[str, Any]:
@@ -21,16 +20,11 @@ def write_tool(spec: ToolSpec) -> dict[str, Any]:
     return {"type": "function", "function": function}
 
 
-def _says_something(message: Message) -> bool:
-    """Some providers refuse blank text."""
-    return message.role != "assistant" or bool(message.calls or message.text.strip())
-
-
 def _message(message: Message, data_key: str) -> BaseMessage:
     if message.role == "user":
         return HumanMessage(message.text)
     if message.role == "tool":
-        call_id = legal_id(message.call_id, _LONGEST_ID)
+        call_id = legal_id(message.call_id, LONGEST_ID)
         return ToolMessage(message.content, tool_call_id=call_id, status="error" if message.is_error else "success")
     return _assistant_turn(message, data_key)
 
@@ -56,5 +50,5 @@ def _block(part: Part) -> dict[str, Any]:
 
 
 def _call(call: ToolCall) -> dict[str, Any]:
-    call_id = legal_id(call.id, _LONGEST_ID)
+    call_id = legal_id(call.id, LONGEST_ID)
     return {"type": "tool_call", "id": call_id, "name": call.name, "args": json.loads(call.arguments)}

@@ -1,5 +1,4 @@
 import os
-from collections import ChainMap
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ from langchain_openai import ChatOpenAI
 
 from swarm_adapters.langchain import LangChainGateway, LangChainTools
 from swarm_runtime import ToolError
-from swarm_tck import Endpoint, GatewaySubject, KitTool
+from swarm_tck import Endpoint, GatewaySubject, KitTool, view_of
 
 # LangSmith reads this at the first call, ahead of its other switches.
 os.environ["LANGSMITH_TRACING_V2"] = "false"
@@ -19,8 +18,7 @@ os.environ["LANGSMITH_TRACING_V2"] = "false"
 def _tool(kit_tool: KitTool) -> BaseTool:
     class Wrapped(BaseTool):
         def _run(self, /, _config: RunnableConfig, **arguments: Any) -> str:
-            context = _config["configurable"]["context"]
-            result = kit_tool.call(arguments, ChainMap(context.public, context.internal, context.secrets))
+            result = kit_tool.call(arguments, view_of(_config["configurable"]["context"]))
             if isinstance(result, ToolError):
                 raise ToolException(result.message)
             return result

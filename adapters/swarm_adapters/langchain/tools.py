@@ -11,8 +11,8 @@ from langchain_core.tools import BaseTool, StructuredTool, Tool
 from langchain_core.utils.function_calling import convert_to_openai_function
 from pydantic import BaseModel, ValidationError
 
-from swarm_runtime import Context, InvalidInputError, ToolError, ToolSpec
-from swarm_runtime.tools import ArgumentError, describe
+from swarm_runtime import ArgumentError, Context, InvalidInputError, ToolError, ToolSpec
+from swarm_runtime.tools import describe
 
 
 class LangChainTools:

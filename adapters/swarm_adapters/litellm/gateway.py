@@ -6,10 +6,11 @@ from contextlib import aclosing, closing, contextmanager
 from types import ModuleType
 from typing import Any
 
+from swarm_adapters.frameworks import seems_transient
 from swarm_adapters.litellm.replies import read_reply, read_whole, take
 from swarm_adapters.litellm.requests import write_request
 from swarm_adapters.openai_chat.replies import ChatAssembly
-from swarm_adapters.support import failure, is_transient
+from swarm_adapters.support import failure
 from swarm_runtime import GatewayError, ModelReply, ModelRequest
 
 _KEY_NAMES = ("api_key", "secret_access_key", "session_token", "ad_token", "bearer_token_bedrock")
@@ -73,6 +74,5 @@ class LiteLLMGateway:
         except Exception as error:
             settings = [*self._options.items(), *os.environ.items(), ("api_key", self._litellm.api_key)]
             keys = [value for name, value in settings if name.lower().endswith(_KEY_NAMES)]
-            transient = getattr(error, "transient", False) or is_transient(getattr(error, "status_code", None) or 0)
-            scrubbed = failure(error, *keys, transient=transient)
+            scrubbed = failure(error, *keys, transient=seems_transient(error))
             raise scrubbed from scrubbed.__cause__

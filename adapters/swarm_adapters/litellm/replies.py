@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from swarm_adapters.frameworks import MALFORMED_REASONS
 from swarm_adapters.openai_chat.replies import ChatAssembly
 from swarm_runtime import ModelReply, Part, Reasoning, Stop, Text, Usage
 
-_MALFORMED = ("malformed_function_call", "malformed_model_output", "malformed_tool_use", "schema_enforcement_failed")
 _REASONING = ("reasoning_content", "thinking_blocks", "reasoning_items")
 
 
@@ -42,7 +42,7 @@ def read_reply(said: ModelReply, response: Any, data_key: str) -> ModelReply:
     own_reason = str(_extras(choice).get("native_finish_reason") or _extras(message).get("stop_reason")).lower()
     counts = getattr(response, "usage", None)
     usage = Usage(counts.prompt_tokens, counts.completion_tokens) if counts else None
-    return ModelReply(tuple(parts), Stop.MALFORMED if own_reason in _MALFORMED else said.stop, usage)
+    return ModelReply(tuple(parts), Stop.MALFORMED if own_reason in MALFORMED_REASONS else said.stop, usage)
 
 
 def _extras(holder: dict[str, Any]) -> dict[str, Any]:

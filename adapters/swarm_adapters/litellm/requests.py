@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
+from swarm_adapters.frameworks import LONGEST_ID, without_blank_turns
 from swarm_adapters.support import legal_id
 from swarm_runtime import Message, ModelRequest, Part, ToolCall, ToolSpec
 
-_LONGEST_ID = 40
 _NEED_TOOLS = ("tool_choice", "parallel_tool_calls")
 
 
 def write_request(request: ModelRequest, options: Mapping[str, Any], data_key: str) -> dict[str, Any]:
     system = [{"role": "system", "content": request.instructions}] if request.instructions else []
-    # Some providers refuse a blank turn.
-    said = [each for each in request.messages if each.role != "assistant" or each.calls or each.text.strip()]
-    body: dict[str, Any] = {"messages": system + [_message(message, data_key) for message in said]}
+    body: dict[str, Any] = {
+        "messages": system + [_message(message, data_key) for message in without_blank_turns(request)]
+    }
     if request.tools:
         body["tools"] = [_tool(spec) for spec in request.tools]
     usable = {name: value for name, value in options.items() if request.tools or name not in _NEED_TOOLS}
@@ -26,7 +26,7 @@ def _message(message: Message, data_key: str) -> dict[str, Any]:
     if message.role == "user":
         return {"role": "user", "content": message.text}
     if message.role == "tool":
-        return {"role": "tool", "tool_call_id": legal_id(message.call_id, _LONGEST_ID), "content": message.content}
+        return {"role": "tool", "tool_call_id": legal_id(message.call_id, LONGEST_ID), "content": message.content}
     turn: dict[str, Any] = {"role": "assistant", "content": message.text or None}
     if message.calls:
         turn["tool_calls"] = [_call(call) | _own_data(call, data_key) for call in message.calls]
@@ -38,7 +38,7 @@ def _message(message: Message, data_key: str) -> dict[str, Any]:
 
 def _call(call: ToolCall) -> dict[str, Any]:
     function = {"name": call.name, "arguments": call.arguments}
-    return {"id": legal_id(call.id, _LONGEST_ID), "type": "function", "function": function}
+    return {"id": legal_id(call.id, LONGEST_ID), "type": "function", "function": function}
 
 
 def _own_data(part: Part, data_key: str) -> dict[str, Any]:

@@ -11,10 +11,11 @@ from pydantic_ai.models import KnownModelName, Model, infer_model
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.wrapper import WrapperModel
 
+from swarm_adapters.frameworks import seems_transient
 from swarm_adapters.pydantic_ai.loop import SHARED_LOOP, ModelLoop
 from swarm_adapters.pydantic_ai.replies import has_finish_reason, read_reply, text_in
 from swarm_adapters.pydantic_ai.requests import write_messages, write_parameters
-from swarm_adapters.support import failure, is_transient
+from swarm_adapters.support import failure
 from swarm_runtime import GatewayError, ModelReply, ModelRequest
 
 _TIMEOUTS = (exceptions.ModelTimeoutError, exceptions.ModelRequestTimeout, TimeoutError)
@@ -87,8 +88,7 @@ class PydanticAIGateway:
         except _TIMEOUTS:
             raise TimeoutError from None
         except Exception as error:
-            lost = isinstance(error, _TRANSIENT) or getattr(error, "transient", False)
-            transient = lost or is_transient(getattr(error, "status_code", None) or 0)
+            transient = isinstance(error, _TRANSIENT) or seems_transient(error)
             scrubbed = failure(error, *_keys(self._model), transient=transient)
             raise scrubbed from scrubbed.__cause__
 

@@ -5,11 +5,11 @@ import json
 from pydantic_ai import messages as ai
 from pydantic_core import to_jsonable_python
 
+from swarm_adapters.frameworks import MALFORMED_REASONS
 from swarm_adapters.pydantic_ai.requests import DATA_KEY
 from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
 
 _STOPS: dict[str | None, Stop] = {"length": Stop.TOKEN_LIMIT, "content_filter": Stop.REFUSAL}
-_MALFORMED = ("malformed_function_call", "malformed_model_output", "malformed_tool_use", "schema_enforcement_failed")
 _KEPT = ("id", "signature", "provider_name", "provider_details")
 
 
@@ -32,7 +32,7 @@ def read_reply(response: ai.ModelResponse) -> ModelReply:
         raise GatewayError(f"the reply is {response.state}", transient=True)
     stop = _STOPS.get(response.finish_reason, Stop.TOOL_CALLS if response.tool_calls else Stop.ANSWER)
     if response.finish_reason == "error":
-        if (reason := str(details.get("finish_reason", "error")).lower()) not in _MALFORMED:
+        if (reason := str(details.get("finish_reason", "error")).lower()) not in MALFORMED_REASONS:
             raise GatewayError(f"the provider ended its reply with {reason!r}", transient=True)
         stop = Stop.MALFORMED
     parts = [

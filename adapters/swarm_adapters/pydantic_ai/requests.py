@@ -6,11 +6,11 @@ from pydantic_ai import ToolDefinition
 from pydantic_ai import messages as ai
 from pydantic_ai.models import ModelRequestParameters
 
+from swarm_adapters.frameworks import LONGEST_ID, without_blank_turns
 from swarm_adapters.support import legal_id
 from swarm_runtime import AssistantMessage, Message, ModelRequest, Part, ToolResult, UserMessage
 
 DATA_KEY = "pydantic-ai"
-_LONGEST_ID = 40
 
 
 def write_parameters(request: ModelRequest) -> ModelRequestParameters:
@@ -31,9 +31,7 @@ def write_parameters(request: ModelRequest) -> ModelRequestParameters:
 def write_messages(request: ModelRequest) -> list[ai.ModelMessage]:
     """All that lies between two turns of the model is one request, since a batch's results must stay together."""
     written: list[ai.ModelMessage] = []
-    for from_model, group in groupby(
-        filter(_says_something, request.messages), lambda message: message.role == "assistant"
-    ):
+    for from_model, group in groupby(without_blank_turns(request), lambda message: message.role == "assistant"):
         messages: list[Message] = list(group)
         if from_model:
             written += [_response(message) for message in messages if message.role == "assistant"]
@@ -42,15 +40,10 @@ def write_messages(request: ModelRequest) -> list[ai.ModelMessage]:
     return written
 
 
-def _says_something(message: Message) -> bool:
-    """Some providers refuse blank text."""
-    return message.role != "assistant" or bool(message.calls or message.text.strip())
-
-
 def _input(message: UserMessage | ToolResult) -> ai.ModelRequestPart:
     if message.role == "user":
         return ai.UserPromptPart(message.text)
-    call_id = legal_id(message.call_id, _LONGEST_ID)
+    call_id = legal_id(message.call_id, LONGEST_ID)
     return ai.ToolReturnPart(
         message.name, message.content, call_id, outcome="failed" if message.is_error else "success"
     )
@@ -64,7 +57,7 @@ def _response(message: AssistantMessage) -> ai.ModelResponse:
 def _part(part: Part) -> ai.TextPart | ai.ThinkingPart | ai.ToolCallPart | None:
     own = (part.provider_data or {}).get(DATA_KEY, {})
     if part.kind == "call":
-        return ai.ToolCallPart(part.name, part.arguments, legal_id(part.id, _LONGEST_ID), **own)
+        return ai.ToolCallPart(part.name, part.arguments, legal_id(part.id, LONGEST_ID), **own)
     if part.kind == "text":
         return ai.TextPart(part.text, **own) if own or part.text.strip() else None
     return ai.ThinkingPart(part.text, **own) if own else None

@@ -1,5 +1,4 @@
 import os
-from collections import ChainMap
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,14 +14,14 @@ from pydantic_ai.providers.openai import OpenAIProvider
 from swarm_adapters.pydantic_ai import PydanticAIGateway, PydanticAITools
 from swarm_adapters.pydantic_ai.loop import ModelLoop
 from swarm_runtime import Context, ToolError
-from swarm_tck import Endpoint, GatewaySubject, KitTool
+from swarm_tck import Endpoint, GatewaySubject, KitTool, view_of
 
 os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = "1"  # read when an agent runs
 
 
 def _tool(kit_tool: KitTool) -> Tool[Context]:
     def run(ctx: RunContext[Context], /, **arguments: Any) -> str:
-        result = kit_tool.call(arguments, ChainMap(ctx.deps.public, ctx.deps.internal, ctx.deps.secrets))
+        result = kit_tool.call(arguments, view_of(ctx.deps))
         if isinstance(result, ToolError):
             raise ModelRetry(result.message)
         return result

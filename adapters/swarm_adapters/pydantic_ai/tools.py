@@ -11,8 +11,8 @@ from pydantic_ai.exceptions import ToolFailed, UserError
 from pydantic_ai.models.function import FunctionModel
 from pydantic_core import to_json
 
-from swarm_runtime import Context, InvalidInputError, ToolError, ToolSpec
-from swarm_runtime.tools import ArgumentError, describe
+from swarm_runtime import ArgumentError, Context, InvalidInputError, ToolError, ToolSpec
+from swarm_runtime.tools import describe
 
 # These guard a tool, and only Pydantic AI's agent loop applies them. To ignore one would run the tool unguarded.
 _NEED_AN_AGENT = ("requires_approval", "prepare", "args_validator", "timeout")
