@@ -1,36 +1,32 @@
-import asyncio
+import json
+from contextlib import closing
 from datetime import date
 from typing import Annotated
 
 import pytest
+from langchain_anthropic import ChatAnthropic
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import InjectedToolCallId, ToolException, tool
 from pydantic import AfterValidator
 
-from swarm_adapters.langchain import LangChainTools
-from swarm_runtime import Agent, Context, InvalidInputError, ModelReply, RunError, Stop, Swarm, Text, ToolCall
+from swarm_adapters.langchain import LangChainGateway, LangChainTools
+from swarm_runtime import (
+    GatewayError,
+    InvalidInputError,
+    ModelRequest,
+    RunError,
+    UserMessage,
+)
+from swarm_tck.endpoint import Transmission, shared_server
 
 
-class CallsOnce:
-    def __init__(self, arguments):
-        self.arguments = arguments
-
-    def complete(self, request):
-        if request.messages[-1].role == "tool":
-            return ModelReply((Text("done"),))
-        return ModelReply((ToolCall("1", request.tools[0].name, self.arguments),), Stop.TOOL_CALLS)
+@pytest.fixture
+def bridge():
+    return LangChainTools
 
 
-@pytest.fixture(params=["sync", "async"])
-def use(request):
-    def result_of(framework_tool, arguments="{}"):
-        swarm = Swarm([Agent("a", model=CallsOnce(arguments), tools=[LangChainTools([framework_tool])])], entry="a")
-        context = Context({"user": "Ada"})
-        if request.param == "sync":
-            return swarm.run("go", context=context).history[2]
-        return asyncio.run(swarm.arun("go", context=context)).history[2]
-
-    return result_of
+def test_the_example_runs(output_of):
+    assert output_of("on_langchain.py") == "Order 17 of Ada has shipped.\n"
 
 
 def test_a_sync_tool_gets_its_own_types(use):
@@ -84,3 +80,14 @@ def test_the_model_corrects_what_a_validator_refuses(use):
 def test_a_plain_function_is_refused():
     with pytest.raises(InvalidInputError, match="@tool"):
         LangChainTools([len])
+
+
+@pytest.mark.parametrize(("kind", "transient"), [("overloaded_error", True), ("invalid_request_error", False)])
+def test_an_error_in_a_stream_says_whether_to_try_again(kind, transient):
+    event = f"event: error\ndata: {json.dumps({'type': 'error', 'error': {'type': kind}})}\n\n".encode()
+    stream = Transmission(200, {"content-type": "text/event-stream"}, [event])
+    with closing(shared_server().listen(lambda http: stream)) as server:
+        model = ChatAnthropic(model="m", base_url=f"http://127.0.0.1:{server.port}", api_key="sk-none")
+        with pytest.raises(GatewayError, match=kind) as caught:
+            list(LangChainGateway(model).stream(ModelRequest("", (UserMessage("Hello"),))))
+    assert caught.value.transient is transient

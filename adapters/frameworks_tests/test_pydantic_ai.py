@@ -1,4 +1,3 @@
-import asyncio
 from datetime import date
 
 import pytest
@@ -6,29 +5,16 @@ from pydantic_ai import ModelRetry, RunContext, Tool, ToolReturn
 from pydantic_ai.exceptions import ToolFailed
 
 from swarm_adapters.pydantic_ai import PydanticAITools
-from swarm_runtime import Agent, Context, InvalidInputError, ModelReply, RunError, Stop, Swarm, Text, ToolCall
+from swarm_runtime import Context, InvalidInputError, RunError
 
 
-class CallsOnce:
-    def __init__(self, arguments):
-        self.arguments = arguments
-
-    def complete(self, request):
-        if request.messages[-1].role == "tool":
-            return ModelReply((Text("done"),))
-        return ModelReply((ToolCall("1", request.tools[0].name, self.arguments),), Stop.TOOL_CALLS)
+@pytest.fixture
+def bridge():
+    return PydanticAITools
 
 
-@pytest.fixture(params=["sync", "async"])
-def use(request):
-    def result_of(framework_tool, arguments="{}"):
-        swarm = Swarm([Agent("a", model=CallsOnce(arguments), tools=[PydanticAITools([framework_tool])])], entry="a")
-        context = Context({"user": "Ada"})
-        if request.param == "sync":
-            return swarm.run("go", context=context).history[2]
-        return asyncio.run(swarm.arun("go", context=context)).history[2]
-
-    return result_of
+def test_the_example_runs(output_of):
+    assert output_of("on_pydantic_ai.py") == "Order 17 of Ada has shipped.\n"
 
 
 def test_a_sync_tool_gets_its_own_types(use):
