@@ -26,7 +26,13 @@ class Search:
         self._sift([mutant], [case for case in self._cases if case == last_killer] + cases[:_FIRST_GUESSES])
 
     def exhaust(self, mutants: list[Mutant], *, alone: bool) -> None:
-        """Try every case that reaches them. They share runs: one may mask another, but each kill is made alone."""
+        """Try every case that reaches them. One that is killed may have masked another, so then go round again."""
+        count = None
+        while count != (count := len(self.alive(mutants))):
+            self._go_round(mutants, alone=alone)
+
+    def _go_round(self, mutants: list[Mutant], *, alone: bool) -> None:
+        """They share runs, but each kill is made alone."""
         crowds: list[list[Mutant]] = []
         for mutant in self.alive(mutants):
             crowd = next((crowd for crowd in crowds if not alone and not any(map(mutant.overlaps, crowd))), [])
