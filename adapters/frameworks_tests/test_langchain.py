@@ -5,11 +5,13 @@ from typing import Annotated
 
 import pytest
 from langchain_anthropic import ChatAnthropic
+from langchain_core.messages import AIMessageChunk
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import InjectedToolCallId, ToolException, tool
 from pydantic import AfterValidator
 
 from swarm_adapters.langchain import LangChainGateway, LangChainTools
+from swarm_adapters.langchain.replies import read_reply
 from swarm_runtime import (
     GatewayError,
     InvalidInputError,
@@ -91,3 +93,10 @@ def test_an_error_in_a_stream_says_whether_to_try_again(kind, transient):
         with pytest.raises(GatewayError, match=kind) as caught:
             list(LangChainGateway(model).stream(ModelRequest("", (UserMessage("Hello"),))))
     assert caught.value.transient is transient
+
+
+def test_text_that_streams_as_bare_strings_after_thinking_is_kept():
+    contents = ["", [{"type": "thinking", "thinking": "Hm.", "signature": "c2ln", "index": 0}], "Hello", "."]
+    first, *rest = (AIMessageChunk(each, response_metadata={"model_provider": "anthropic"}) for each in contents)
+    reply = read_reply(first + rest, "key")
+    assert [(part.kind, part.text) for part in reply.parts] == [("reasoning", "Hm."), ("text", "Hello.")]

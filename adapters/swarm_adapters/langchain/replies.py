@@ -42,7 +42,7 @@ def _parts(message: AIMessage, data_key: str) -> list[Part]:
 
     calls = _calls(message)
     parts: list[Part] = []
-    for block in cast(list[dict[str, Any]], message.content_blocks):
+    for block in _blocks(message):
         if block["type"] in _CALL_BLOCKS:
             if call := next((call for call in calls if call.id == block.get("id")), None):
                 calls.remove(call)
@@ -52,6 +52,16 @@ def _parts(message: AIMessage, data_key: str) -> list[Part]:
         else:  # reasoning, and whatever else the provider wants back: redacted thinking, its own tools' work
             parts.append(Reasoning(block.get("reasoning", ""), kept(block, *(key for key in block if key != "index"))))
     return [*parts, *calls]
+
+
+def _blocks(message: AIMessage) -> list[dict[str, Any]]:
+    """A joined stream may hold bare strings beside its blocks, and `content_blocks` would drop them."""
+    if isinstance(message.content, list):
+        content = [
+            {"type": "text", "text": each} if isinstance(each, str) else each for each in message.content if each
+        ]
+        message = message.model_copy(update={"content": content})
+    return cast(list[dict[str, Any]], message.content_blocks)
 
 
 def _calls(message: AIMessage) -> list[ToolCall]:
