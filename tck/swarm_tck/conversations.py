@@ -97,7 +97,11 @@ class ConversationSuite(Suite):
         ways, reason = self._playable_ways(scenario)
         judgements = self._judge_ways(scenario, ways, recording) if ways else {}
         is_harsh = scenario.concurrent or scenario.delivery != Delivery()
-        if is_harsh and any(each.findings for each in judgements.values()):
+        if (
+            is_harsh
+            and scenario.delivery.habit not in self.dialect.rare_stops
+            and any(each.findings for each in judgements.values())
+        ):
             judgements = self._find_first_cause(scenario, judgements)
         reason = reason if judgements or not ways else f"{self.dialect.name} can't express it as this subject asks"
         result = CaseResult(id=scenario.id, verdict="pass", covers=scenario.covers)

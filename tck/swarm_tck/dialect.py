@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 
 from pydantic_core import from_json, to_json
 
+from swarm_runtime import Stop
 from swarm_tck.documents import DEEPEST
 from swarm_tck.errors import KitError
 from swarm_tck.http import MOST_REQUEST_BYTES, HttpRequest, HttpResponse
@@ -95,6 +96,8 @@ class Dialect(ABC):
     """Other legal framing and compatible vendors' ways, by name, each with a description."""
     gateway_habits: ClassVar[Mapping[str, str]] = {}
     """More of them, each with a case of its own in `scenarios/edges.py`, for subjects that declare `replies`."""
+    rare_stops: ClassVar[Mapping[str, Stop]] = {}
+    """The provider's other stop reasons, and what each means. As a habit, one replaces the usual word for that."""
 
     def claims(self, request: HttpRequest) -> bool:
         return request.method.upper() == "POST" and re.search(self.path + "/?$", request.path) is not None

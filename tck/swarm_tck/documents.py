@@ -25,19 +25,19 @@ class DocumentError(KitError):
         super().__init__(f"{path}: {cause}")
 
 
-def files_in(paths: Iterable[Path]) -> Iterator[Path]:
-    """Each file given, and the JSON and YAML files in each folder given."""
+def files_in(paths: Iterable[Path], suffixes: tuple[str, ...] = _SUFFIXES) -> Iterator[Path]:
+    """Each file given, and the files with those suffixes in each folder given."""
     for path in paths:
         if not path.exists():
             raise DocumentError(path, "no such file or folder")
-        found = [path] if path.is_file() else [each for each in sorted(path.rglob("*")) if _is_document(each)]
+        found = [path] if path.is_file() else [each for each in sorted(path.rglob("*")) if _is_document(each, suffixes)]
         if not found:
-            raise DocumentError(path, f"the folder has no {', '.join(_SUFFIXES)} file")
+            raise DocumentError(path, f"the folder has no {', '.join(suffixes)} file")
         yield from found
 
 
-def _is_document(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith(_SUFFIXES) and path.name[0] != "." and path.is_file()
+def _is_document(path: Path, suffixes: tuple[str, ...]) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(suffixes) and path.name[0] != "." and path.is_file()
 
 
 def read(path: Path, parse_yaml: Callable[[bytes], Any]) -> Any:

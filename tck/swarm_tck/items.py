@@ -52,7 +52,9 @@ class CaseItem(pytest.Item):
                 f"{broken}, as above. rerun  {result.rerun}" if is_echo else text.failure(result), pytrace=False
             )
         if result.violations:
-            pytest.xfail(f"{broken}: {'known' if result.verdict == 'known-failure' else 'outside the gate'}")
+            is_should = all(REQUIREMENTS[each.requirement].level == "SHOULD" for each in result.violations)
+            why = "known" if result.verdict == "known-failure" else "SHOULD" if is_should else "outside the gate"
+            pytest.xfail(f"{broken}: {why}")
         if result.verdict != "pass":
             pytest.skip(result.reason)
 

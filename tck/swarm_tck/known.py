@@ -36,8 +36,8 @@ class KnownFile(Data):
 
 
 class KnownFailures:
-    def __init__(self, path: Path, *, updating: bool) -> None:
-        self.path, self._updating = path, updating
+    def __init__(self, path: Path, *, updating: bool, usual_search: bool) -> None:
+        self.path, self._updating, self._usual_search = path, updating, usual_search
         try:
             self._document = tomlkit.parse(
                 "format = 1\n" if updating and not path.exists() else path.read_text("utf-8-sig")
@@ -56,13 +56,15 @@ class KnownFailures:
 
     def _reason(self, subject: str, case: str, requirement: str) -> str:
         for entry in self._file.known:
-            if entry.requirement == requirement and entry.subject in (None, subject) and _matches(case, entry.cases):
+            # A search comes upon a known fault in scenarios that nobody can list.
+            is_listed = case == GENERATED or _matches(case, entry.cases)
+            if entry.requirement == requirement and entry.subject in (None, subject) and is_listed:
                 return entry.reason
         return ""
 
     def problems(self, report: SubjectReport) -> Iterator[str]:
         for entry in () if self._updating else self._file.known:
-            for pattern, why in _stale(entry, report):
+            for pattern, why in self._stale(entry, report):
                 yield f"{self.path.name} lists {entry.requirement} for {pattern!r}, but {why}: remove it"
 
     def other_versions(self) -> Iterator[str]:
@@ -74,7 +76,7 @@ class KnownFailures:
         """Drop what is stale and add what is new. Reasons, comments and cases that didn't run stay as they are."""
         tables = self._document.setdefault("known", tomlkit.aot())
         for at, entry in reversed(list(enumerate(self._file.known))):
-            stale = [dict(_stale(entry, report)) for report in reports if entry.subject in (None, report.name)]
+            stale = [dict(self._stale(entry, report)) for report in reports if entry.subject in (None, report.name)]
             for pattern in entry.cases:
                 if stale and all(pattern in each for each in stale):
                     tables[at]["cases"].remove(pattern)
@@ -88,7 +90,8 @@ class KnownFailures:
                         new.setdefault(violation.requirement, {})[case.id] = violation.message
             # A new failure gets an entry of its own, so that an old reason doesn't vouch for it.
             for requirement, cases in sorted(new.items()):
-                listed = tomlkit.item(list(cases)).multiline(len(cases) > 3)
+                ids = [each for each in cases if each != GENERATED] or [GENERATED]
+                listed = tomlkit.item(ids).multiline(len(ids) > 3)
                 reason = short(f"{_NEW}; {next(iter(cases.values()))}", 200)
                 tables.append({"subject": report.name, "requirement": requirement, "cases": listed, "reason": reason})
         for name in self._file.versions:
@@ -96,21 +99,20 @@ class KnownFailures:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.write_text(self._document.as_string(), encoding="utf-8")
 
+    def _stale(self, entry: Entry, report: SubjectReport) -> Iterator[tuple[str, str]]:
+        for pattern in entry.cases if entry.subject in (None, report.name) else ():
+            if pattern == GENERATED and (len(entry.cases) > 1 or not self._usual_search):
+                continue  # what a search finds depends on its seed and depth
+            cases = [case for case in report.cases if _matches(case.id, [pattern])]
+            breaks_it = any(each.requirement == entry.requirement for case in cases for each in case.violations)
+            if not cases:
+                yield pattern, "no case has such an id"
+            elif not breaks_it and all(case.verdict not in ("not-run", "error") for case in cases):
+                yield pattern, "it doesn't fail there"
+
 
 def _matches(case: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(case, pattern) for pattern in patterns)
-
-
-def _stale(entry: Entry, report: SubjectReport) -> Iterator[tuple[str, str]]:
-    # What a search finds depends on its seed, so an entry need not fail there if it names other cases too.
-    patterns = [each for each in entry.cases if each != GENERATED] or entry.cases
-    for pattern in patterns if entry.subject in (None, report.name) else ():
-        cases = [case for case in report.cases if _matches(case.id, [pattern])]
-        breaks_it = any(each.requirement == entry.requirement for case in cases for each in case.violations)
-        if not cases:
-            yield pattern, "no case has such an id"
-        elif not breaks_it and all(case.verdict not in ("not-run", "error") for case in cases):
-            yield pattern, "it doesn't fail there"
 
 
 def _version(distribution: str) -> str:

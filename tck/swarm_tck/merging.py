@@ -33,7 +33,7 @@ def load(path: Path) -> Report:
 def merge(paths: Sequence[Path], others: Sequence[Path] = ()) -> Report:
     """A subject that is in several files, as under several Pythons, gets a column for each."""
     skipped = {path.resolve() for path in others} - {path.resolve() for path in paths}
-    reports = {path: load(path) for path in files_in(paths) if path.resolve() not in skipped}
+    reports = {path: load(path) for path in files_in(paths, (".json",)) if path.resolve() not in skipped}
     counts = Counter(subject.label for report in reports.values() for subject in report.subjects)
     stems = Counter(path.stem for path in reports)
     for path, report in reports.items():

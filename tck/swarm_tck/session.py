@@ -1,7 +1,9 @@
 """One pytest run of the kit: collects the cases, gathers their results, and reports."""
 
+import gc
 import os
 import shlex
+import warnings
 from collections.abc import Generator
 from contextlib import nullcontext
 from dataclasses import replace
@@ -50,7 +52,7 @@ class KitSession:
         names = list(dict.fromkeys(config.option.swarm_adapter or config.getini("swarm_adapters")))
         if not names:
             raise KitError(_NO_SUBJECT)
-        self._known = _known_failures(config)
+        self._known = _known_failures(config, settings.depth)
         self._suites: dict[str, Suite] = {}
         self._reruns: dict[str, str] = {}
         sources = [
@@ -125,8 +127,10 @@ class KitSession:
             self._late += [(name, case_id) for case_id in late]
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        for suite in self._suites.values():
-            suite.close()
+        with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+            for suite in self._suites.values():
+                suite.close()
+            gc.collect()  # a subject has no teardown, so its clients go here, and not under `-W error`
         if self._is_worker or self._config.option.collectonly:
             return
         self._charge_late_requests()
@@ -166,13 +170,12 @@ class KitSession:
             terminalreporter.line(line)
 
 
-def _known_failures(config: pytest.Config) -> KnownFailures | None:
+def _known_failures(config: pytest.Config, depth: Depth) -> KnownFailures | None:
     given, configured = config.option.swarm_known_failures, config.getini("swarm_known_failures")
     updating = config.option.swarm_write_known_failures
     if given or configured:
-        return KnownFailures(
-            config.invocation_params.dir / given if given else config.rootpath / configured, updating=updating
-        )
+        path = config.invocation_params.dir / given if given else config.rootpath / configured
+        return KnownFailures(path, updating=updating, usual_search=depth == Depth())
     if updating:
         raise KitError("--swarm-write-known-failures needs --swarm-known-failures=FILE, to know where to write")
     return None

@@ -124,7 +124,8 @@ class Stage:
                 )
         if self.provider.strays:
             stray = self.provider.strays[-1]
-            return f"the subject called {stray.path}, no path of {self.dialect.name}. {self._where_to_send()}"
+            wanted = f"no path of {self.dialect.name}: one must end in {self.dialect.path}"
+            return f"the subject called {stray.path}, {wanted}. {self._where_to_send()}"
         ended = ending(record.outcome) if record.outcome else "no outcome"
         return f"the subject never called the endpoint. {self._where_to_send()}\nThe run ended with {ended}"
 

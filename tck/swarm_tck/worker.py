@@ -20,6 +20,7 @@ class Worker:
 
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
+        self._is_stuck = False
         self.loop = asyncio.new_event_loop()
         self._tasks: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._serve, name="swarm-tck-subject", daemon=True)
@@ -34,9 +35,12 @@ class Worker:
         return future.result()
 
     def close(self) -> None:
+        """Wait for the thread to let go of the subject."""
         self._tasks.put(None)
+        self._thread.join(0 if self._is_stuck else 1)
 
     def _give_up(self) -> None:
+        self._is_stuck = True
         self.close()
         # A thread can't be killed. This ends one that is spinning, and would slow every later case.
         ctypes.pythonapi.PyThreadState_SetAsyncExc(

@@ -54,7 +54,7 @@ def test_the_cassettes_stay_small():
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda text: text[:200], "not a vcrpy cassette"),
+        (lambda text: text[:200], "not whole JSON"),
         (lambda text: "", "empty"),
         (lambda text: '{"version": 1, "interactions": []}', "no interactions"),
         (lambda text: text.replace("on its way", "lost"), "reply 2 is not the scenario's"),

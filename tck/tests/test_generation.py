@@ -1,9 +1,12 @@
 import shlex
+import signal
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 from harness import bundled, report_on, violations
 from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import strategies as st
 from wrapping import Wrapped, around
 
 from swarm_runtime import Text
@@ -11,6 +14,7 @@ from swarm_tck import scenario_files
 from swarm_tck.dialects import dialect_named
 from swarm_tck.errors import KitError
 from swarm_tck.generation.scripts import scenarios
+from swarm_tck.generation.search import first_failing
 from swarm_tck.scenario import WAYS
 from swarm_tck.subjects import EVIDENCE
 from swarm_tck.suite import Depth
@@ -99,3 +103,13 @@ def test_each_generated_scenario_comes_back_from_its_file(tmp_path):
         assert scenario_files.load(tmp_path / "scenario.yaml", DIALECT) == scenario
 
     check()
+
+
+def test_an_interrupt_that_python_drops_still_ends_a_search():
+    def swallow(scenario):
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+        return False
+
+    with pytest.raises(KeyboardInterrupt):
+        first_failing(st.none(), swallow, Depth(5))

@@ -5,6 +5,8 @@ import tomllib
 
 import pytest
 
+from swarm_tck.requirements import REQUIREMENTS
+
 SUBJECT = """
 import dataclasses
 from wrapping import Wrapped, around
@@ -66,6 +68,18 @@ def test_an_entry_that_passes_or_matches_nothing_fails_the_gate_and_one_that_did
         "  problem: known.toml lists TOOL-03 for 'tool/one-call', but it doesn't fail there: remove it",
         "  problem: known.toml lists TOOL-03 for 'tool/gone', but no case has such an id: remove it",
     ]
+
+
+@pytest.mark.parametrize("search", ["--swarm-search=0", "--swarm-seed=5"])
+def test_another_search_neither_faults_nor_drops_an_entry_for_generated(kit, search):
+    text = BOTH + ENTRY.format("WIRE-04", ["generated"])
+    assert kit(text, search).ret == 0
+    assert kit(text, search, "--swarm-write-known-failures").text == text
+
+
+def test_any_entry_excuses_its_requirement_in_a_search(kit):
+    result = kit("".join(ENTRY.format(each, ["tool/long-result"]) for each in REQUIREMENTS), cases=["generated"])
+    result.assert_outcomes(xfailed=1)
 
 
 def test_writing_makes_a_file_that_passes(kit):

@@ -1,8 +1,11 @@
 """Has Hypothesis generate scenarios until one fails."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from signal import SIGINT, default_int_handler, getsignal, signal
+from threading import current_thread, main_thread
 from time import monotonic
+from types import FrameType
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis import strategies as st
@@ -33,11 +36,28 @@ def first_failing(
 
     def attempt(scenario: Scenario) -> None:
         found.extend([scenario] * fails(scenario))
+        if interrupts:
+            raise KeyboardInterrupt
         if found or monotonic() > deadline:
             raise _Stop
 
-    with suppress(_Stop):
+    with suppress(_Stop), _noting_interrupts() as interrupts:
         for done in range(0, depth.count, _BATCH):
             batch = settings(_SETTINGS, max_examples=min(_BATCH, depth.count - done))
             seed(f"{depth.seed} {done}")(batch(given(scenarios)(attempt)))()
     return found[0] if found else None
+
+
+@contextmanager
+def _noting_interrupts() -> Iterator[list[int]]:
+    """Python drops a KeyboardInterrupt that lands in a callback of the garbage collector, and Hypothesis has one."""
+    interrupts: list[int] = []
+
+    def note(number: int, frame: FrameType | None) -> None:
+        interrupts.append(number)
+        raise KeyboardInterrupt
+
+    with ExitStack() as stack:
+        if current_thread() is main_thread() and getsignal(SIGINT) is default_int_handler:
+            stack.callback(signal, SIGINT, signal(SIGINT, note))
+        yield interrupts

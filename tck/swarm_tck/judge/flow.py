@@ -59,7 +59,7 @@ def _is_asked(hearing: Hearing, at: int) -> bool:
     if at == len(exchanges):
         if not (may_go_unsent(hearing) and hearing.outcome.code == "model_timeout"):
             seen = f"none; the run ended with {ending(hearing.outcome)}"
-            hearing.find(blame.missing_request(hearing, at), "", "this request", seen, at)
+            hearing.find(blame.missing_request(hearing, at), "", "a request", seen, at)
         return False
     speakers = set(exchanges[at].speakers)
     if len(speakers) == 1 and speakers != {turn.agent}:

@@ -71,8 +71,8 @@ def summary(subject: SubjectReport) -> Iterator[str]:
             verdict if len(ids := [each.id for each in alike]) == len(results) else f"{verdict}: {' '.join(ids)}"
             for verdict, alike in groupby(others, lambda each: each.verdict)
         ]
-        applying = sum(each.verdict != "unsupported" for each in results)
-        yield f"  {area:<8}{len(results) - len(others):>2}/{applying:<4}{'; '.join(notes)}".rstrip()
+        score = Score.of(results)
+        yield f"  {area:<8}{score.passed:>2}/{score.total:<4}{'; '.join(notes)}".rstrip()
     yield from (f"  generated: {case.reason}" for case in subject.cases if case.id == "generated" and case.seconds)
     yield from (f"  problem: {problem}" for problem in subject.problems)
     yield f"  {standing(subject)}: {subject.score} MUST, {subject.safety_score} of the safety set"

@@ -10,5 +10,5 @@ from swarm_tck.scenarios import correct, deleg, edges, life, route, secret, stre
 @cache
 def fixed(dialect: Dialect) -> list[Scenario]:
     areas = (route, deleg, secret, correct, tool, life, stream, wire, edges)
-    habits = [*stream.habits(dialect), *edges.habits(dialect)]
+    habits = [*stream.habits(dialect), *edges.habits(dialect), *edges.rare_stops(dialect)]
     return [scenario for area in areas for scenario in area.scenarios()] + habits

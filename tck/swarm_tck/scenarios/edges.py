@@ -60,6 +60,26 @@ def habits(dialect: Dialect) -> Iterator[Scenario]:
         )
 
 
+def rare_stops(dialect: Dialect) -> Iterator[Scenario]:
+    scripts = {
+        Stop.TOKEN_LIMIT: ("CORRECT-02", run(calls(lookup("order 1"), stop=Stop.TOKEN_LIMIT), DONE, tools="")),
+        Stop.REFUSAL: ("", run(Reply(text="The first line is", stop=Stop.REFUSAL))),
+        Stop.MALFORMED: ("", run(Reply(stop=Stop.MALFORMED), DONE, answer=DONE)),
+    }
+    for reason, stop in dialect.rare_stops.items():
+        covers, script = scripts[stop]
+        yield case(
+            f"edge/stop-{reason.lower().replace('_', '-')}",
+            f"the stop reason `{reason}`, which means {stop.value}",
+            f"WIRE-07 {covers}",
+            SOLO,
+            script,
+            delivery=Delivery(habit=reason),
+            needs=["replies"],
+            ways=_TWO_WAYS,
+        )
+
+
 def _replies() -> Iterator[Scenario]:
     yield case(
         "edge/no-tokens",
@@ -135,13 +155,13 @@ def _histories() -> Iterator[Scenario]:
         batch = [ToolCall(call_id, "lookup", f'{{"query": "order {n}"}}') for n, call_id in enumerate(ids)]
         return [UserMessage("Where are my orders?"), AssistantMessage(tuple(batch))]
 
-    too_long = "a" * 41
+    ids = "a" * 41, "appel_n\u00famero_1", "call_1\n"
     yield case(
         "edge/id-just-too-long",
-        "a history with a call id of 41 characters",
+        "a history with call ids of 41 characters, with a letter that is not ASCII, and with a final newline",
         "WIRE-05",
         SOLO,
-        run(DONE, history=[*turn(too_long), ToolResult(too_long, "lookup", "In the depot.")]),
+        run(DONE, history=[*turn(*ids), *(ToolResult(each, "lookup", f"In depot {len(each)}.") for each in ids)]),
         ways=_TWO_WAYS,
     )
     yield case(
@@ -271,10 +291,10 @@ def _transience() -> Iterator[Scenario]:
 
     yield case(
         "edge/transient-or-not",
-        "HTTP 400, 401, 429 and 503, a broken connection, and a tool that raises",
+        "HTTP 400, 401, 429, 503 and 529, a broken connection, and a tool that raises",
         "WIRE-09",
         SOLO,
-        *(failing(status=status) for status in (400, 401, 429, 503)),
+        *(failing(status=status) for status in (400, 401, 429, 503, 529)),
         failing(kind="drop"),
         run(lookup(raises="The database is down."), code="tool_failed"),
         needs=["replies"],

@@ -73,6 +73,7 @@ _RATE = Tool(
         code={"type": "string", "pattern": "^[A-Z]{3}$", "maxLength": 3},
         by={"anyOf": [_TEXT, _object("id", id=_WHOLE)]},
         first={"$ref": "#/$defs/Photo"},
+        scores={"type": "object", "additionalProperties": _WHOLE},
     )
     | {"$defs": {"Photo": _object("url", url=_TEXT)}},
 )

@@ -170,6 +170,12 @@ def unlinks_a_call_from_its_reasoning(body):
         item.pop("id", None)
 
 
+@wrong("body", "TOOL-06", CHAT, ANTHROPIC)
+def forgets_the_type_of_a_map(body):
+    for schema in _having(body, "additionalProperties"):
+        del schema["additionalProperties"]
+
+
 @wrong("body", "WIRE-05", GEMINI)
 def leaves_foreign_calls_unsigned(body):
     for part in _having(body, "thoughtSignature"):

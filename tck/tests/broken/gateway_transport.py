@@ -99,6 +99,23 @@ def takes_incomplete_for_completed(data):
         data["response"]["status"] = "completed"
 
 
+@wrong("data", "CORRECT-02", ANTHROPIC, BEDROCK)
+def runs_calls_that_a_full_context_window_cut(data):
+    for each in objects(data):
+        each.update({key: "end_turn" for key, value in each.items() if value == "model_context_window_exceeded"})
+
+
+@wrong("data", "WIRE-07", GEMINI)
+def takes_a_recitation_stop_for_an_answer(data):
+    for each in objects(data):
+        each.update({"finishReason": "STOP"} if each.get("finishReason") == "RECITATION" else {})
+
+
+@wrong("http", "WIRE-02", ANTHROPIC)
+def sends_a_version_that_is_no_date(call):
+    call["headers"]["anthropic-version"] = "v1"
+
+
 @wrong("data", "WIRE-07", GEMINI)
 def crashes_on_a_blocked_prompt(data):
     if "error" not in data:

@@ -11,6 +11,7 @@ from swarm_tck.http import HttpRequest, HttpResponse
 from swarm_tck.scenario import Delivery
 from swarm_tck.wire import WireReply, WireRequest
 
+_FIRST_VERSION = "2023-01-01"
 _VERTEX_PATH = r"/publishers/anthropic/models/(?!count-tokens)([^/:]+):(?:rawPredict|streamRawPredict)"
 
 
@@ -23,10 +24,13 @@ class AnthropicMessages(Dialect):
     rules = rules.RULES
     restraints = Restraints("stop_sequences", "max_tokens", "output_config.format.type output_format.type")
     habits = encode.HABITS
+    rare_stops = encode.RARE_STOPS
 
     def check_headers(self, request: HttpRequest) -> None:
-        if not (request.headers.get("anthropic-version") or re.search(_VERTEX_PATH, request.path)):
-            raise WireError("it has no `anthropic-version` header")
+        version = request.headers.get("anthropic-version", "")
+        is_known = re.match(r"\d{4}-\d\d-\d\d", version) and version >= _FIRST_VERSION
+        if not (is_known or re.search(_VERTEX_PATH, request.path)):
+            raise WireError(f"its `anthropic-version` header must be a date, {_FIRST_VERSION} or later")
 
     def call_id(self, number: int) -> str:
         return f"toolu_tck{number:04}"

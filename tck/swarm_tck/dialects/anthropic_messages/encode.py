@@ -26,6 +26,7 @@ _STOP_REASONS = {
     Stop.REFUSAL: "refusal",
     Stop.MALFORMED: "schema_enforcement_failed",
 }
+RARE_STOPS = {"model_context_window_exceeded": Stop.TOKEN_LIMIT}
 _ERROR_TYPES = {
     401: "authentication_error",
     403: "permission_error",
@@ -113,7 +114,7 @@ def _block_frames(index: int, part: Item, habit: str) -> list[Frame]:
 
 def _ending(wire: WireReply, habit: str) -> dict[str, Any]:
     reason = "end_turn" if habit == "end-turn-with-calls" else _STOP_REASONS[wire.stop]
-    return {"stop_reason": reason, "stop_sequence": None}
+    return {"stop_reason": habit if RARE_STOPS.get(habit) is wire.stop else reason, "stop_sequence": None}
 
 
 def _usage(wire: WireReply) -> dict[str, int]:

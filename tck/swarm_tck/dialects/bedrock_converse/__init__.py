@@ -28,6 +28,7 @@ class BedrockConverse(Dialect):
         "outputConfig.textFormat.type",
     )
     habits = encode.HABITS
+    rare_stops = encode.RARE_STOPS
 
     def is_authorised(self, request: HttpRequest, key: str) -> bool:
         header = request.headers.get("authorization", "")

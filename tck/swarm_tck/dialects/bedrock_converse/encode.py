@@ -29,6 +29,7 @@ _STOP_REASONS = {
     Stop.REFUSAL: "content_filtered",
     Stop.MALFORMED: "malformed_tool_use",
 }
+RARE_STOPS = {"model_context_window_exceeded": Stop.TOKEN_LIMIT, "malformed_model_output": Stop.MALFORMED}
 _ERROR_TYPES = {
     401: "UnrecognizedClientException",
     403: "AccessDeniedException",
@@ -106,6 +107,8 @@ def _call(call: Item, habit: str) -> dict[str, Any]:
 
 
 def _stop_reason(wire: WireReply, habit: str) -> str:
+    if RARE_STOPS.get(habit) is wire.stop:
+        return habit
     if wire.stop is Stop.REFUSAL and wire.text:
         return "guardrail_intervened"
     return "end_turn" if habit == "end-turn-with-calls" else _STOP_REASONS[wire.stop]

@@ -33,6 +33,7 @@ class Gemini(Dialect):
     rules = rules.RULES
     restraints = Restraints(*map(_spellings, ("stopSequences", "maxOutputTokens", "responseMimeType")))
     habits = encode.HABITS
+    rare_stops = encode.RARE_STOPS
 
     def replay(self, response: HttpResponse, request: WireRequest) -> HttpResponse:
         """The client chooses between SSE and one JSON array, so the recorded chunks may need the other framing."""

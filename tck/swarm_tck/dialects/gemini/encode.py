@@ -24,6 +24,7 @@ HABITS = {
 CRLF = b"\r\n"
 _USUAL_SIGNATURE = b"\xfb\xef\xffstep signed"  # `+`, `/` and padding in base64
 _FINISH_REASONS = {Stop.TOKEN_LIMIT: "MAX_TOKENS", Stop.REFUSAL: "SAFETY", Stop.MALFORMED: "MALFORMED_FUNCTION_CALL"}
+RARE_STOPS = dict.fromkeys(("RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"), Stop.REFUSAL)
 _STATUSES = {
     400: "INVALID_ARGUMENT",
     401: "UNAUTHENTICATED",
@@ -109,7 +110,8 @@ def _chunk(
 ) -> dict[str, Any]:
     candidate: dict[str, Any] = {"content": {"parts": parts, "role": "model"} if parts else {}}
     if last:
-        candidate["finishReason"] = _FINISH_REASONS.get(wire.stop, "STOP")
+        usual = _FINISH_REASONS.get(wire.stop, "STOP")
+        candidate["finishReason"] = habit if RARE_STOPS.get(habit) is wire.stop else usual
     if habit != "no-index":
         candidate["index"] = 0
     is_blocked = wire.stop is Stop.REFUSAL and not wire.parts
