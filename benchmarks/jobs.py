@@ -23,9 +23,9 @@ class Instant:
         return ModelReply((Text("done"),))
 
 
-async def drained(worker):
+async def drained(worker, events):
     began, completed, done = time.perf_counter(), count(1), asyncio.Event()
-    worker.on("completed", lambda job, result: next(completed) == JOBS and done.set())
+    events.on("completed", lambda job, result: next(completed) == JOBS and done.set())
     await done.wait()
     seconds = time.perf_counter() - began
     await worker.close()
@@ -35,7 +35,7 @@ async def drained(worker):
 async def ours(url):
     jobs = Jobs(queue := BullQueue(url, next(names)), {"balanced": Mode([Instant()])})
     agents = [await jobs.create({"text": "Work.", "runOnce": True}) for _ in range(JOBS)]
-    seconds = await drained(await jobs.work(CONCURRENCY))
+    seconds = await drained(worker := await jobs.work(CONCURRENCY), worker.bull)
     assert [run.result for run in await queue.runs(agents[-1].id)] == ["done"]
     await queue.close()
     return seconds
@@ -48,7 +48,8 @@ async def bare(url):
     queue = bullmq.Queue(name := next(names), {"connection": url})
     await queue.addBulk([{"name": "job", "data": {"text": "Work."}, "opts": {"removeOnComplete": True}}] * JOBS)
     await queue.close()
-    return await drained(bullmq.Worker(name, nothing, {"connection": url, "concurrency": CONCURRENCY}))
+    worker = bullmq.Worker(name, nothing, {"connection": url, "concurrency": CONCURRENCY})
+    return await drained(worker, worker)
 
 
 def main():

@@ -1,9 +1,6 @@
 """Plays the provider: finds whose request this is, records it, and answers from the script or the cassette."""
 
-import asyncio
 from collections.abc import Callable, Sequence
-from functools import partial
-from time import monotonic
 from typing import Protocol
 
 from swarm_runtime import Redactor
@@ -12,6 +9,7 @@ from swarm_tck.delivery import before_end, escape_separators, shape, through_fir
 from swarm_tck.dialect import Dialect, Frame, LimitError, WireError
 from swarm_tck.endpoint import Handler, Transmission, Wait
 from swarm_tck.http import HttpRequest, HttpResponse
+from swarm_tck.pauses import Pauses
 from swarm_tck.record import Exchange, Record, RecordedReply
 from swarm_tck.scenario import Delivery, Failure
 from swarm_tck.trial import AGENT_MARKER, CASE_MARKER, Trial
@@ -22,7 +20,6 @@ _WEB_PAGE = HttpResponse(
     200, b"<html><body>Please sign in to the network.</body></html>", {"content-type": "text/html"}
 )
 _NO_BACKOFF = {"retry-after-ms": "1"}
-_POLL_SECONDS = 0.001
 
 
 class Recording(Protocol):
@@ -134,7 +131,7 @@ class Provider:
         response, frames = self._content(trial, record, request, wire, failure)
         exchange.response = response
         pieces: list[bytes | Wait] = [frame.data for frame in frames]
-        before = self._pause(trial, record, exchange, frames, pieces)
+        before = Pauses(record, exchange, self._patience).place(trial, frames, pieces)
         as_recorded = isinstance(reply, RecordedReply) and reply.streamed == request.stream
         if failure and failure.kind in ("cut", "cut-late", "drop", "error") and not as_recorded:
             pieces[:] = self._spoil(frames, failure, streamed=request.stream)
@@ -180,51 +177,6 @@ class Provider:
             tail = frames[count].data[: len(frames[count].data) // 2]
         return [*(frame.data for frame in frames[:count]), tail]
 
-    def _pause(
-        self, trial: Trial, record: Record, exchange: Exchange, frames: list[Frame], pieces: list[bytes | Wait]
-    ) -> Wait | None:
-        """Put the script's pause, if it has one, among the pieces, or give it if it comes before them all."""
-        assert exchange.request
-        assert exchange.reply
-        stall = exchange.reply.failure.kind if exchange.reply.failure else ""
-        cancel = record.run.cancel and record.served == len(record.run.replies)
-        delivered = len(record.deltas)
-        if stall == "stall" or (cancel and not trial.streamed) or (stall == "stall-late" and len(frames) == 1):
-            return self._hold(record, exchange, lambda: False)
-        if exchange.request.stream and (cancel or stall == "stall-late"):
-            pieces.insert(through_first_text(frames), self._hold(record, exchange, lambda: False))
-        elif exchange.request.stream and trial.streamed and exchange.reply.awaits_reader:
-            texts = [at for at, frame in enumerate(frames) if frame.kind == "text"][:2]
-            for count, at in enumerate(texts, 1):
-                pieces.insert(
-                    at + count, self._hold(record, exchange, partial(_has_delivered, record, delivered + count))
-                )
-        elif trial.scenario.concurrent:
-            # Every run gets a request open before any is answered, and streams take turns.
-            def abreast() -> bool:
-                return all(other.served >= record.served or other.is_over for other in trial.records)
-
-            pieces[:] = [each for piece in pieces for each in (piece, lambda gone: asyncio.sleep(_POLL_SECONDS))]
-            return (
-                None
-                if any(e.held for r in trial.records for e in r.exchanges)
-                else self._hold(record, exchange, abreast)
-            )
-        return None
-
-    def _hold(self, record: Record, exchange: Exchange, released: Callable[[], bool]) -> Wait:
-        record.holding += 1
-
-        async def hold(gone: Callable[[], bool]) -> None:
-            deadline = monotonic() + (0 if exchange.held else self._patience)
-            while not released() and not gone() and monotonic() < deadline:  # noqa: ASYNC110 (set by other threads)
-                await asyncio.sleep(_POLL_SECONDS)
-            if not (released() or gone()):
-                exchange.held = "open after cancel" if record.job.cancelled else "in vain"
-            record.holding -= 1
-
-        return hold
-
     def _refuse(self, status: int, message: str) -> Transmission:
         response = self._dialect.encode_error(status, message)
         return Transmission(response.status, response.headers, [response.body])
@@ -239,10 +191,6 @@ def _redact_own_words(request: WireRequest, trial: Trial) -> None:
             item.text = redactor.text(item.text)
         if item.kind == "call" and (name := redactor.text(item.name)) != item.name:
             item.name = legal_name(name)
-
-
-def _has_delivered(record: Record, count: int) -> bool:
-    return len(record.deltas) >= count
 
 
 def _complaint(failure: Failure) -> str:

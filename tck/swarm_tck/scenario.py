@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, field_validator, model_validator
 
 from swarm_runtime import Code, Limits, Message, Stop, Usage
 from swarm_tck.requirements import REQUIREMENTS
@@ -153,6 +153,14 @@ class Facts(Data):
     sent: list[str] = []
     """Texts that some request holds."""
     never_sent: list[str] = []
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _has_a_value(cls, value: object) -> object:
+        """In YAML a bare `answer:` is null, and would switch the check off unseen."""
+        if value is None:
+            raise ValueError('give a value, such as "" or [], or leave the key out')
+        return value
 
 
 class Run(Data):

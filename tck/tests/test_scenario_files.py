@@ -60,6 +60,7 @@ def test_a_file_as_people_save_it_reads_the_same(name, data, tmp_path):
         ("    expect:", "    limits: {turn: 3}\n    expect:", "runs[0].limits.turn: no such field"),
         ("    expect:", "    replies: []\n    expect:", "line 22: the key 'replies' comes twice"),
         ("    expect:", "    resume: true\n    expect:", "`resume` needs an earlier run"),
+        ("answer: Ihr", "answer: # Ihr", "runs[0].expect.answer: give a value"),
         ("answer: Ihr", "answer: Dein", "runs[0]: expect.answer is 'Dein Geld"),
         ("  - id: billing", "\t- id: billing", "line 11"),
     ],

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, Literal
 
-from swarm_tck.checks import BrokenError, LeftOutError
+from swarm_tck.checks import BrokenError
 from swarm_tck.fanout import FanoutAgent, FanoutSetup, FanoutSubject, RouterSetup, Step, StepOutcome
 from swarm_tck.switchboard import Answer, Line, Switchboard
 
@@ -37,10 +37,6 @@ class Bench:
 
     def __post_init__(self) -> None:
         self.board.lines, self.board.answer = [], self._answer
-
-    def needs_loop(self) -> None:
-        if self.way != "astep":
-            raise LeftOutError("the subject has no `astep`")
 
     def functions(self, *ids: str) -> list[FanoutAgent]:
         return [self.function(agent, lambda agent=agent: output_of(agent)) for agent in ids]  # type: ignore[misc]

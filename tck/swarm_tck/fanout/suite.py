@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
 
-from swarm_tck.checks import BrokenError, CheckSuite, LeftOutError
+from swarm_tck.checks import BrokenError, CheckSuite
 from swarm_tck.errors import KitError
 from swarm_tck.fanout import FanoutAgent, FanoutSetup, FanoutSubject, RouterSetup, routing, scheduling
 from swarm_tck.fanout.bench import Bench
@@ -28,14 +28,9 @@ class FanoutSuite(CheckSuite[Bench]):
         raise KitError(f"`assemble` gave a {type(runner).__name__}, with neither `step` nor `astep`")
 
     def play(self, function: Callable[[Bench], None], loop: asyncio.AbstractEventLoop) -> None:
-        left_out = []
         for way in self._ways:
             try:
                 function(Bench(self.subject, self.built, self.board, loop, way, self.settings.patience))
-            except LeftOutError as reason:
-                left_out.append(reason)
             except BrokenError as broken:
                 broken.where += f" [{way}]"
                 raise
-        if len(left_out) == len(self._ways):
-            raise left_out[0]
