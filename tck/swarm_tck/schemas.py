@@ -1,5 +1,6 @@
 """Compares JSON values and JSON Schemas by what they mean."""
 
+import json
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, TypeAlias
@@ -38,6 +39,13 @@ def loose_objects(schema: Any) -> bool:
         return True
     inner = [*properties.values(), *(schema.get("$defs") or {}).values(), *schema.get("anyOf", ()), schema.get("items")]
     return any(map(loose_objects, inner))
+
+
+def without_map_types(schema: dict[str, Any]) -> dict[str, Any]:
+    def untyped(each: dict[str, Any]) -> dict[str, Any]:
+        return each | {"additionalProperties": True} if each.get("type") == "object" else each
+
+    return dict(json.loads(json.dumps(schema), object_hook=untyped))
 
 
 def schema_difference(expected: dict[str, Any], seen: dict[str, Any]) -> tuple[str, Any, Any] | None:

@@ -32,6 +32,8 @@ class WireTool:
     description: str
     parameters: dict[str, Any]
     """Plain JSON Schema, whatever form the dialect has."""
+    types_maps: bool = True
+    """False in a form that has no `additionalProperties`."""
 
 
 @dataclass(slots=True)

@@ -113,3 +113,14 @@ def test_an_interrupt_that_python_drops_still_ends_a_search():
 
     with pytest.raises(KeyboardInterrupt):
         first_failing(st.none(), swallow, Depth(5))
+
+
+def test_most_scenarios_of_the_default_search_have_a_script_of_their_own():
+    scripts = []
+
+    def note(scenario):
+        scripts.append(repr([[(c.tool, c.handoff, c.delegate) for c in r.calls] for r in scenario.replies()]))
+        return False
+
+    first_failing(scenarios(dialect_named("openai-chat"), ["sync"], EVIDENCE), note, Depth())
+    assert len(scripts) == Depth().count < 2 * len(set(scripts))

@@ -3,11 +3,9 @@
 import json
 import threading
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import pytest
-from hypothesis import HealthCheck, given, seed, settings
-from hypothesis import strategies as st
 
 from swarm_runtime import Context, GatewayError, ModelReply, RunError, Text, ToolCall, events, machine
 from swarm_runtime.tools import LEGAL_NAME
@@ -15,7 +13,9 @@ from swarm_runtime.transitions import TRANSITIONS, State
 from swarm_tck import ReferenceRunner
 from swarm_tck.dialects import dialect_named
 from swarm_tck.generation.scripts import scenarios
+from swarm_tck.generation.search import first_failing
 from swarm_tck.subjects import EVIDENCE
+from swarm_tck.suite import Depth
 from swarm_tck.trial import Trial
 
 DIALECT = dialect_named("openai-chat")
@@ -81,17 +81,15 @@ def play(scenario, cancel_at=None, mishap=""):
 def runs():
     """Each generated scenario as it is, with a mishap, and now and then cancelled at each of its events."""
     found = []
-    mishaps = st.sampled_from(["uncopyable context", "exit hook", "blank prompt"])
+    mishaps, cancels = cycle(["uncopyable context", "exit hook", "blank prompt"]), cycle([False, False, False, True])
 
-    @seed(0)
-    @settings(max_examples=200, database=None, deadline=None, suppress_health_check=list(HealthCheck))
-    @given(scenarios(DIALECT, ["stream"], EVIDENCE), mishaps, st.sampled_from([False, False, True]))
-    def collect(scenario, mishap, cancels):
+    def collect(scenario):
         found.append(whole := play(scenario))
-        found.append(play(scenario, mishap=mishap))
-        found.extend(play(scenario, at + 1) for at in range(len(whole.events) * cancels))
+        found.append(play(scenario, mishap=next(mishaps)))
+        found.extend(play(scenario, at + 1) for at in range(len(whole.events) * next(cancels)))
+        return False
 
-    collect()
+    first_failing(scenarios(DIALECT, ["stream"], EVIDENCE), collect, Depth(300))
     return found
 
 

@@ -51,11 +51,8 @@ def write_message(message: Message) -> dict[str, Any]:
 
 def legal_id(call_id: str) -> str:
     """A history from another provider may have ids that this one refuses."""
-    return (
-        call_id
-        if re.fullmatch(r"[\w-]{1,40}", call_id, re.ASCII)
-        else hashlib.sha256(call_id.encode()).hexdigest()[:40]
-    )
+    is_legal = re.fullmatch(r"[A-Za-z0-9_-]{1,40}", call_id)
+    return call_id if is_legal else hashlib.sha256(call_id.encode()).hexdigest()[:40]
 
 
 def read_reply(body: dict[str, Any]) -> ModelReply:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from signal import SIGINT, default_int_handler, getsignal, signal
 from threading import current_thread, main_thread
 from time import monotonic
@@ -13,11 +14,13 @@ from hypothesis import strategies as st
 from swarm_tck.scenario import Scenario
 from swarm_tck.suite import Depth
 
-_BATCH = 200  # Hypothesis remembers every example of a run, so a long search is made of short ones
+# After ten examples Hypothesis mostly varies those, and it remembers them all. So a search is made of short runs.
+_BATCH = 10
 _SETTINGS = settings(
     settings.get_profile("default"),
     database=None,
     deadline=None,
+    max_examples=_BATCH,
     phases=[Phase.generate],
     suppress_health_check=list(HealthCheck),
     verbosity=Verbosity.quiet,
@@ -33,18 +36,22 @@ def first_failing(
 ) -> Scenario | None:
     deadline = monotonic() + depth.seconds
     found: list[Scenario] = []
+    simplest: list[Scenario] = []
+    tried = count(1)
 
     def attempt(scenario: Scenario) -> None:
+        if scenario in simplest:
+            return  # each run begins with it
+        simplest.extend([] if simplest else [scenario])
         found.extend([scenario] * fails(scenario))
         if interrupts:
             raise KeyboardInterrupt
-        if found or monotonic() > deadline:
+        if found or next(tried) == depth.count or monotonic() > deadline:
             raise _Stop
 
     with suppress(_Stop), _noting_interrupts() as interrupts:
-        for done in range(0, depth.count, _BATCH):
-            batch = settings(_SETTINGS, max_examples=min(_BATCH, depth.count - done))
-            seed(f"{depth.seed} {done}")(batch(given(scenarios)(attempt)))()
+        for batch in range(depth.count):
+            seed(f"{depth.seed} {batch}")(_SETTINGS(given(scenarios)(attempt)))()
     return found[0] if found else None
 
 

@@ -8,7 +8,7 @@ from swarm_tck.dialect import json_text
 from swarm_tck.judge.hearing import Hearing, Verbatim
 from swarm_tck.record import RecordedReply
 from swarm_tck.runner import AgentSetup
-from swarm_tck.schemas import schema_difference
+from swarm_tck.schemas import schema_difference, without_map_types
 from swarm_tck.trial import USUAL_USAGE
 from swarm_tck.wire import WireRequest, WireTool
 
@@ -98,10 +98,11 @@ def _check_tools(hearing: Hearing, at: int, specs: list[ToolSpec], tools: list[W
     by_name = {tool.name: tool for tool in tools}
     for spec in specs:
         tool, ids = by_name[spec.name], ["ROUTE-02"] * (spec.name in _RESERVED) + ["TOOL-06"]
+        schema = dict(spec.parameters) if tool.types_maps else without_map_types(dict(spec.parameters))
         if spec.description.strip() not in tool.description:
             sides = Verbatim(spec.description), Verbatim(tool.description)
             hearing.find(ids, f"the description of {spec.name}", *sides, at)
-        elif difference := schema_difference(dict(spec.parameters), tool.parameters):
+        elif difference := schema_difference(schema, tool.parameters):
             hearing.find(ids, f"tool {spec.name}, at {difference[0]}", str(difference[1]), str(difference[2]), at)
 
 

@@ -57,7 +57,7 @@ def declarations(body: Any) -> Iterator[tuple[str, dict[str, Any]]]:
 def _tool(declaration: dict[str, Any]) -> WireTool:
     name, description = (string(declaration.get(key), f"a tool's {key}") for key in ("name", "description"))
     schema = declaration.get("parametersJsonSchema") or json_schema(declaration.get("parameters"))
-    return WireTool(name, description, dict(schema))
+    return WireTool(name, description, dict(schema), types_maps="parametersJsonSchema" in declaration)
 
 
 def _read_settings(wire: WireRequest, top: dict[str, Any]) -> None:
