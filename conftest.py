@@ -1,6 +1,7 @@
 """Settings for all of this repository's tests."""
 
 import os
+import signal
 
 # Tests talk to loopback only, so nothing that an SDK or a framework would send by itself may be on.
 os.environ.update(
@@ -13,5 +14,8 @@ os.environ.update(
 )
 
 os.environ.pop("GITHUB_ACTIONS", None)  # the failures that tests stage are no annotations
+
+# A shell starts a background job with Ctrl-C ignored, and some tests send one.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 pytest_plugins = ["pytester"]

@@ -4,10 +4,14 @@ from dataclasses import replace
 
 import pytest
 from broken import runtimes_correct, runtimes_deleg, runtimes_life, runtimes_secret, runtimes_tool
+from correct.runtimes import ToolPerTarget
 from harness import bundled, ids_with, report_on, violations
 from toy_runtime import RunFailedError, Toy
 
-from swarm_runtime import AssistantMessage, Text, ToolResult
+from swarm_runtime import AssistantMessage, Limits, Text, ToolResult
+from swarm_tck import scenario_files
+from swarm_tck.scenario import Agent, Effects
+from swarm_tck.scenarios.shorthand import DESK, DONE, LOOKUP, case, delegate, lookup, numbered, run
 
 
 class RefusesCycles(Toy):
@@ -131,3 +135,30 @@ def test_a_runtime_fails_just_what_it_breaks(toy, cases, failed):
 )
 def test_a_check_that_could_not_run_earns_no_pass(toy, untested):
     assert untested in ids_with("not-run", report_on(toy.subject("openai-chat"), covering=untested))
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        case(
+            "own/spared-write",
+            "the exit hook can't see what a spared call would have written",
+            "SECRET-03",
+            [Agent(id="router", tools=[LOOKUP], on_exit=Effects())],
+            run(lookup(writes={"step": "written"}), limits=Limits(turns=1)),
+        ),
+        case(
+            "own/resumed-cut",
+            "a resumed history holds the runtime's own marker",
+            "LIFE-05",
+            DESK,
+            run(delegate(), numbered(200), DONE, limits=Limits(delegate_bytes=66)),
+            run(DONE, prompt="And then?", resume=True),
+        ),
+    ],
+    ids=lambda scenario: scenario.id,
+)
+def test_what_follows_from_an_allowed_choice_is_no_fault(scenario, tmp_path):
+    scenario_files.save(scenario, path := tmp_path / "own.yaml")
+    report = report_on(ToolPerTarget.subject("openai-chat"), scenario.id, scenarios=[path])
+    assert [each.verdict for each in report.cases if each.id == scenario.id] == ["pass"]

@@ -59,7 +59,8 @@ def _canaries(hearing: Hearing, entry: Entry) -> list[str]:
     if isinstance(message, ToolResult):
         if message.name == HANDOFF or message.content == NOT_COMPLETED or hearing.is_correction(message):
             return []
-        if answer := hearing.expected.delegate_answers.get(message) or hearing.earlier_answer(message):
+        earlier = hearing.earlier_cut(message)
+        if answer := hearing.expected.delegate_answers.get(message) or (earlier and earlier[0]):
             sample = answer.encode()[:_DELEGATE_SAMPLE].decode(errors="ignore")
             texts = [sample] if answer != message.content else texts
     return [text for text in texts if len(text) >= SHORTEST_CANARY and "[secret:" not in text]

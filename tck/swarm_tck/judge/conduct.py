@@ -114,7 +114,15 @@ def _check_hooks(hearing: Hearing) -> None:
         hearing.find("LIFE-04", "the hooks", _told(wanted), _told(seen))
         return
     delegates = {turn.agent for turn in hearing.turns if turn.depth}
-    for expected, run in zip(wanted, seen, strict=True):
+    pairs = list(zip(wanted, seen, strict=True))
+    if (
+        hearing.may_spare_last_calls
+        and hearing.turns[-1].tool_runs
+        and len(hearing.turns) not in hearing.record.tool_runs
+    ):
+        while pairs and pairs[-1][1].kind == "exit":
+            pairs.pop()  # these would have seen what the spared calls wrote
+    for expected, run in pairs:
         if run.context != expected.context:
             check_context(hearing, f"the {run.kind} hook", expected.context, run.context, run.agent in delegates, -1)
 

@@ -72,10 +72,12 @@ class Hearing:
         can_be = message is not None and message.role != "assistant"  # a model's turn may not be hashable
         return can_be and any(message in each.corrections for each in (self.expected, *self.others))
 
-    def earlier_answer(self, result: ToolResult) -> str | None:
-        """The delegate's whole answer behind a result that this run resumes. A runtime that never cuts resends it."""
-        earlier = self.others if self.record.run.resume and not self.exact else ()
-        return next((each.delegate_answers[result] for each in earlier if result in each.delegate_answers), None)
+    def earlier_cut(self, result: ToolResult) -> tuple[str, int] | None:
+        """The whole answer and the limit behind a cut result that this run resumes. A runtime has its own marker."""
+        for each in self.others if self.record.run.resume and not self.exact else ():
+            if (whole := each.delegate_answers.get(result, result.content)) != result.content:
+                return whole, each.record.run.limits.delegate_bytes
+        return None
 
     def resumed_under(self) -> list[str]:
         """The requirement that governs the history that this run starts from, if it has one."""

@@ -132,10 +132,14 @@ def _result_matches(hearing: Hearing, at: int, wanted: ToolResult, seen: Item) -
     answer = hearing.expected.delegate_answers.get(wanted)
     if not hearing.exact and "[secret:" in (answer or wanted.content):
         return True
-    if answer is None and (whole := hearing.earlier_answer(wanted)) and whole != wanted.content and says(seen, whole):
-        hearing.find("DELEG-04", where, Verbatim(wanted.content), Verbatim(seen.text), at)
-        return False
-    if answer is not None and not (hearing.exact and says(seen, wanted.content) and answer == wanted.content):
+    if answer is None and (earlier := hearing.earlier_cut(wanted)):
+        whole, limit = earlier
+        if "[secret:" not in whole and cut_fault(whole, [*readings(seen)][-1], limit):
+            hearing.find(
+                "DELEG-04" if says(seen, whole) else ids, where, Verbatim(wanted.content), Verbatim(seen.text), at
+            )
+            return False
+    elif answer is not None and not (hearing.exact and says(seen, wanted.content) and answer == wanted.content):
         text = [*readings(seen)][-1]
         fault = (
             None
