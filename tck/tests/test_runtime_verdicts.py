@@ -10,7 +10,7 @@ from toy_runtime import RunFailedError, Toy
 
 from swarm_runtime import AssistantMessage, Limits, Text, ToolResult
 from swarm_tck import scenario_files
-from swarm_tck.scenario import Agent, Effects
+from swarm_tck.scenario import Agent, Effects, Values
 from swarm_tck.scenarios.shorthand import DESK, DONE, LOOKUP, case, delegate, lookup, numbered, run
 
 
@@ -146,6 +146,13 @@ def test_a_check_that_could_not_run_earns_no_pass(toy, untested):
             "SECRET-03",
             [Agent(id="router", tools=[LOOKUP], on_exit=Effects())],
             run(lookup(writes={"step": "written"}), limits=Limits(turns=1)),
+        ),
+        case(
+            "own/two-reasons",
+            "the enter hook raises, and the instructions name a secret",
+            "LIFE-04",
+            [Agent(id="router", instructions="Use {token}.", on_enter=Effects(raises="No."))],
+            run(context=Values(secrets={"token": "hunter-5c1e9a70b2d4"})),
         ),
         case(
             "own/resumed-cut",

@@ -143,6 +143,11 @@ def _asks_no_more(hearing: Hearing) -> bool:
     return False
 
 
+def _names_a_secret(hearing: Hearing) -> bool:
+    agent = hearing.trial.agents[hearing.expected.outcome.failed_agent or ""]
+    return any(f"{{{key}}}" in agent.instructions for key, _ in hearing.trial.scenario.secrets())
+
+
 def _ends_alike(hearing: Hearing) -> bool:
     wanted, outcome = hearing.expected.outcome, hearing.outcome
     if wanted.answer is not None and outcome.answer is not None:
@@ -154,6 +159,8 @@ def _ends_alike(hearing: Hearing) -> bool:
         return True
     if hearing.may_spare_last_calls and outcome.code == "turn_limit" != wanted.code:
         return False  # it never came to the call that fails
+    if (wanted.code, outcome.code) == ("hook_failed", "secret_in_prompt") and _names_a_secret(hearing):
+        return False  # both are so, and a runtime may look at the instructions before it runs the hook
     expected = ending(wanted) if wanted.code is None else f"a failure with {wanted.code}"
     if wanted.code == "cancelled" and (not hearing.record.job.cancelled or not hearing.declares("codes")):
         return hearing.record.job.cancelled  # frameworks differ in what a cancelled run gives
