@@ -150,7 +150,7 @@ def search(size, folder):
 
 
 SIZES = {
-    inspect: 1000, cassettes: 1000, tool_result: 10**7, other_process: 10**7, fragments: 10**5, agents: 1000,
+    inspect: 1000, cassettes: 100, tool_result: 10**6, other_process: 10**6, fragments: 10**5, agents: 1000,
     concurrent: 1000, report: 20, search: 200,
 }  # fmt: skip
 

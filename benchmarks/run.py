@@ -11,6 +11,7 @@ os.environ.update(
     LANGSMITH_TRACING="false",
     OPENAI_AGENTS_DISABLE_TRACING="1",
     PYDANTIC_AI_NO_VERSION_CHECK="1",
+    PYTEST_DISABLE_PLUGIN_AUTOLOAD="1",  # the peers bring plugins, which would slow both sides
 )
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
