@@ -1,14 +1,13 @@
-"""Runs the kit again and again, and counts the distinct sets of verdicts. Other arguments go to pytest."""
+"""Runs the kit again and again, and names each verdict that varies. Arguments go to pytest."""
 
 import json
-import os
 import subprocess
 import sys
-from argparse import ArgumentParser
-from collections import Counter
-from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zlib import crc32
+
+RUNS = 20
 
 
 def verdicts(report, arguments):
@@ -26,15 +25,10 @@ def verdicts(report, arguments):
     )
 
 
-parser = ArgumentParser(description=__doc__, allow_abbrev=False)
-parser.add_argument("--runs", type=int, default=20)
-parser.add_argument("--busy", action="store_true", help="keep every core busy meanwhile")
-options, for_pytest = parser.parse_known_args()
-with TemporaryDirectory() as folder, ExitStack() as spinners:
-    for _ in range(os.cpu_count() * options.busy):
-        spinners.callback(spinners.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"])).kill)
-    seen = Counter(verdicts(Path(folder, "report.json"), for_pytest) for _ in range(options.runs))
-print(f"{options.runs} runs gave {len(seen)} distinct set(s) of {len(next(iter(seen)))} verdicts")
+with TemporaryDirectory() as folder:
+    seen = {verdicts(Path(folder, "report.json"), sys.argv[1:]) for _ in range(RUNS)}
+for each in seen:
+    print(f"{RUNS} runs: {len(each)} verdicts with the checksum {crc32(repr(sorted(each)).encode()):08x}")
 for unsteady in sorted(frozenset.union(*seen) - frozenset.intersection(*seen)):
-    print(*unsteady)
+    print("unsteady:", *unsteady)
 sys.exit(len(seen) > 1)
