@@ -145,7 +145,7 @@ def _asks_no_more(hearing: Hearing) -> bool:
 
 def _names_a_secret(hearing: Hearing) -> bool:
     agent = hearing.trial.agents[hearing.expected.outcome.failed_agent or ""]
-    return any(f"{{{key}}}" in agent.instructions for key, _ in hearing.trial.scenario.secrets())
+    return any(f"{{{key}}}" in (agent.instructions or "") for key, _ in hearing.trial.scenario.secrets())
 
 
 def _ends_alike(hearing: Hearing) -> bool:
