@@ -115,16 +115,19 @@ def _check_hooks(hearing: Hearing) -> None:
         return
     delegates = {turn.agent for turn in hearing.turns if turn.depth}
     pairs = list(zip(wanted, seen, strict=True))
-    if (
-        hearing.may_spare_last_calls
-        and hearing.turns[-1].tool_runs
-        and len(hearing.turns) not in hearing.record.tool_runs
-    ):
+    if _spared_a_write(hearing):
         while pairs and pairs[-1][1].kind == "exit":
             pairs.pop()  # these would have seen what the spared calls wrote
     for expected, run in pairs:
         if run.context != expected.context:
             check_context(hearing, f"the {run.kind} hook", expected.context, run.context, run.agent in delegates, -1)
+
+
+def _spared_a_write(hearing: Hearing) -> bool:
+    if not hearing.may_spare_last_calls or len(hearing.turns) in hearing.record.tool_runs:
+        return False
+    reply = hearing.turns[-1].reply
+    return reply is not None and any(call.writes for call in reply.calls)
 
 
 def _may_go_unentered(hearing: Hearing) -> bool:
