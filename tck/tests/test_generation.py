@@ -112,7 +112,7 @@ def test_an_interrupt_that_python_drops_still_ends_a_search():
         return False
 
     with pytest.raises(KeyboardInterrupt):
-        first_failing(st.none(), swallow, Depth(5))
+        first_failing(st.just("a scenario"), swallow, Depth(5))
 
 
 def test_most_scenarios_of_the_default_search_have_a_script_of_their_own():

@@ -35,15 +35,16 @@ def first_failing(
     scenarios: st.SearchStrategy[Scenario], fails: Callable[[Scenario], bool], depth: Depth
 ) -> Scenario | None:
     deadline = monotonic() + depth.seconds
-    found: list[Scenario] = []
-    simplest: list[Scenario] = []
+    found: Scenario | None = None
+    simplest: Scenario | None = None
     tried = count(1)
 
     def attempt(scenario: Scenario) -> None:
-        if scenario in simplest:
+        nonlocal found, simplest
+        if scenario == simplest:
             return  # each run begins with it
-        simplest.extend([] if simplest else [scenario])
-        found.extend([scenario] * fails(scenario))
+        simplest = simplest or scenario
+        found = scenario if fails(scenario) else None
         if interrupts:
             raise KeyboardInterrupt
         if found or next(tried) == depth.count or monotonic() > deadline:
@@ -52,7 +53,7 @@ def first_failing(
     with suppress(_Stop), _noting_interrupts() as interrupts:
         for batch in range(depth.count):
             seed(f"{depth.seed} {batch}")(_SETTINGS(given(scenarios)(attempt)))()
-    return found[0] if found else None
+    return found
 
 
 @contextmanager
