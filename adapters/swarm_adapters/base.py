@@ -2,17 +2,20 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Collection, Generator, Iterator
 from contextlib import aclosing, closing, contextmanager
 from dataclasses import dataclass, field
 from re import Pattern
 from typing import Any, ClassVar
 
 from swarm_adapters.failures import stop_behind, translated_errors
+from swarm_adapters.options import without_unusable
+from swarm_adapters.output_tool import OutputTool
 from swarm_adapters.parameter_names import ParameterNames
 from swarm_adapters.support import Accumulator
 from swarm_adapters.thinking import ThinkingBinding
 from swarm_runtime import ModelReply, ModelRequest, Text
+from swarm_runtime.features import needed_features, require_features
 
 
 @dataclass(slots=True)
@@ -21,11 +24,14 @@ class Call:
     """The request after the repairs that its provider needs."""
     secrets: list[object] = field(repr=False)
     """Credentials to scrub from an error. A gateway adds those that it learns while it sends."""
+    holds_text: bool = False
+    """The answer will come as a call, so streamed text may be no part of it."""
     texts: list[str] = field(default_factory=list)
     reply: ModelReply = field(init=False)
 
 
 class BaseGateway(ABC):
+    features: Collection[str] = frozenset()
     renames_parameters: ClassVar[bool] = False
     """Its provider may refuse some names in a tool's schema, so those get stand-ins."""
     _key_shape: Pattern[str] | None = None
@@ -47,8 +53,11 @@ class BaseGateway(ABC):
             for event in events:
                 if text := accumulator.take(event):
                     call.texts.append(text)
-                    yield text
+                    if not call.holds_text:
+                        yield text
             call.reply = accumulator.reply()
+        if call.holds_text and call.reply.text:
+            yield call.reply.text
         yield call.reply
 
     async def astream(self, request: ModelRequest) -> AsyncIterator[str | ModelReply]:
@@ -58,8 +67,11 @@ class BaseGateway(ABC):
                 async for event in events:
                     if text := accumulator.take(event):
                         call.texts.append(text)
-                        yield text
+                        if not call.holds_text:
+                            yield text
             call.reply = accumulator.reply()
+        if call.holds_text and call.reply.text:
+            yield call.reply.text
         yield call.reply
 
     @abstractmethod
@@ -86,6 +98,10 @@ class BaseGateway(ABC):
         """Say how the model binds its thinking to what came before, if it does."""
         return None
 
+    def _output_tool(self, request: ModelRequest) -> OutputTool | None:
+        """Give the tool that stands in for this request's output schema, if the provider can't take that itself."""
+        return None
+
     def _offer_only(self, *, sync: bool, asynchronous: bool) -> None:
         """The runtime takes a method that is None for absent."""
         if not sync:
@@ -98,10 +114,14 @@ class BaseGateway(ABC):
         """Repair the request, translate any error, and undo the repairs on the reply."""
         unrelated = sys.exception()  # The caller may be handling an earlier call's error.
         with translated_errors(*self._keys(), key_shape=self._key_shape) as secrets:
+            require_features(self, needed_features(request))
+            request = without_unusable(request)
+            output = None if request.options.output_schema is None else self._output_tool(request)
+            request = output.request if output else request
             names = ParameterNames(request) if self.renames_parameters else None
             renamed = names.request if names else request
             binding = self._binding(renamed)
-            call = Call(binding.without_stale(renamed) if binding else renamed, secrets)
+            call = Call(binding.without_stale(renamed) if binding else renamed, secrets, holds_text=bool(output))
             try:
                 yield call
             except Exception as error:
@@ -112,3 +132,5 @@ class BaseGateway(ABC):
                 call.reply = binding.marked(call.reply, renamed)
             if names:
                 call.reply = names.restored(call.reply)
+            if output:
+                call.reply = output.answered(call.reply)

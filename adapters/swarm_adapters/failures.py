@@ -13,7 +13,7 @@ from time import time
 from typing import Any
 
 from swarm_adapters.support import failure, is_transient
-from swarm_runtime import ErrorKind, GatewayError, Stop
+from swarm_runtime import ErrorKind, GatewayError, InvalidInputError, Stop
 
 _TIMEOUTS = {
     "APITimeoutError",
@@ -91,7 +91,7 @@ def reported_error(body: object, response: Any = None) -> GatewayError:
 
 @contextmanager
 def translated_errors(*keys: object, key_shape: re.Pattern[str] | None = None) -> Iterator[list[object]]:
-    """Let only `TimeoutError` and `GatewayError` out.
+    """Let only `TimeoutError` and `GatewayError` out, and the `InvalidInputError` for what was never sent.
 
     `keys` are scrubbed from the error. So are the credentials of the request that failed, and any that the caller
     adds to the list that it is given. Where the error doesn't show that request, so is whatever has `key_shape`.
@@ -100,6 +100,8 @@ def translated_errors(*keys: object, key_shape: re.Pattern[str] | None = None) -
     unrelated = sys.exception()  # the caller may be handling an earlier call's error
     try:
         yield secrets
+    except InvalidInputError:
+        raise
     except Exception as error:
         if _class_names(error) & _TIMEOUTS:
             raise TimeoutError from None

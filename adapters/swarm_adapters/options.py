@@ -1,9 +1,10 @@
-"""Sorts a gateway's options into fields of the request's body and arguments of the HTTP call."""
+"""Sorts a gateway's own options into the body and the HTTP call, and helps to put a call's options on top."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
-from swarm_runtime import InvalidInputError
+from swarm_runtime import InvalidInputError, ModelOptions, ModelRequest
 
 _SET_ELSEWHERE = {
     **dict.fromkeys(("messages", "input", "model", "stream"), "the gateway writes that field itself"),
@@ -42,3 +43,27 @@ def usable_options(options: Mapping[str, Any], *, has_tools: bool) -> dict[str, 
         for name, value in options.items()
         if has_tools or name not in ("tool_choice", "parallel_tool_calls")
     }
+
+
+def renamed_options(options: ModelOptions, names: Mapping[str, str]) -> dict[str, Any]:
+    """Give those of a call's options that are in `names`, under the provider's names."""
+    given = options.given() if options else {}
+    return {names[name]: list(value) if name == "stop" else value for name, value in given.items() if name in names}
+
+
+def refuse(is_asked: object, who: str, what: str) -> None:
+    """An option that would be refused or ignored is an error before any request."""
+    if is_asked:
+        raise InvalidInputError(f"{who} can't take {what}")
+
+
+def without_unusable(request: ModelRequest) -> ModelRequest:
+    """A model that must call a tool can't answer, and some providers refuse a schema beside a forced call."""
+    options = request.options
+    if options.forces_a_call:
+        names = [spec.name for spec in request.tools]
+        refuse(
+            not names or options.named_tool not in (None, *names), "a model", "a forced call to a tool that it lacks"
+        )
+        return replace(request, options=replace(options, output_schema=None))
+    return request

@@ -42,9 +42,21 @@ def checked_reply(parts: tuple[Part, ...], stop: Stop, usage: Usage | None) -> M
         for value in (part.id, part.name, part.arguments) if part.kind == "call" else (part.text,):
             checked_text(value)
     try:
-        return ModelReply(parts, stop, usage and Usage(int(usage.input_tokens), int(usage.output_tokens)))
+        return ModelReply(parts, stop, usage and _in_whole_numbers(usage))
     except (TypeError, ValueError, OverflowError):
         return ModelReply(parts, stop)
+
+
+def _in_whole_numbers(usage: Usage) -> Usage:
+    parts = usage.cache_read_tokens, usage.cache_write_tokens, usage.reasoning_tokens
+    return Usage(int(usage.input_tokens), int(usage.output_tokens), *(each and int(each) for each in parts))
+
+
+def openai_usage(counts: Mapping[str, Any], read: str, written: str) -> Usage:
+    """Both of OpenAI's APIs count alike, under two pairs of names."""
+    cache, output = (counts.get(f"{name}_details") or {} for name in (read, written))
+    details = cache.get("cached_tokens"), cache.get("cache_write_tokens"), output.get("reasoning_tokens")
+    return Usage(counts.get(read) or 0, counts.get(written) or 0, *details)
 
 
 def read_stop(reason: object, known: Mapping[str, Stop], parts: Iterable[Part]) -> Stop:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from swarm_runtime import Message, ModelReply, ModelRequest, Part
+from swarm_runtime import Message, ModelReply, ModelRequest, Part, ToolResult, UserMessage
 
 _DIGEST_KEY = "prefix-digest"
 _CLAUDE_VERSION = re.compile(r"claude-(?:[a-z]+-)?(\d+)")
@@ -70,9 +70,11 @@ class ThinkingBinding:
         messages: list[Message] = []
         for message in request.messages:
             if message.role == "user":
-                prefix = _extended(prefix, ("user", message.text))
+                prefix = _extended(prefix, ("user", message.text, *_media_in(message)))
             elif message.role == "tool":
-                prefix = _extended(prefix, ("tool", message.call_id, message.content, message.is_error))
+                prefix = _extended(
+                    prefix, ("tool", message.call_id, message.content, message.is_error, *_media_in(message))
+                )
             else:
                 parts, prefix = self._walk_turn(message.parts, prefix)
                 message = replace(message, parts=parts)
@@ -96,6 +98,10 @@ class ThinkingBinding:
 
     def _is_own_block(self, part: Part) -> bool:
         return part.kind == "reasoning" and bool((part.provider_data or {}).get(self.key))
+
+
+def _media_in(message: UserMessage | ToolResult) -> list[str]:
+    return [media.url or sha256(media.data or b"").hexdigest() for media in message.media]
 
 
 def _content(part: Part) -> object:

@@ -43,7 +43,7 @@ class TextDelta(Event):
 
 @dataclass(frozen=True, slots=True)
 class PrivateTextDelta(Event):
-    """Text that is not for the user: a delegate's, or text that `check_answer` has not accepted yet."""
+    """Text that is not for the user: a delegate's, or text that an output type or `check_answer` may still refuse."""
 
     text: str
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Protocol, TypeAlias
 
 from swarm_runtime.messages import HasParts, Message
+from swarm_runtime.options import NO_OPTIONS, ModelOptions
 from swarm_runtime.tools import ToolSpec
 
 
@@ -27,13 +28,29 @@ class Stop(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """Tokens in, cached ones included, and tokens out, reasoning included."""
+    """Tokens in, cached ones included, and tokens out, reasoning included.
+
+    The other counts are parts of those two. Each is None where the provider didn't say.
+    """
 
     input_tokens: int = 0
     output_tokens: int = 0
+    cache_read_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(self.input_tokens + other.input_tokens, self.output_tokens + other.output_tokens)
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            _sum_of_known(self.cache_read_tokens, other.cache_read_tokens),
+            _sum_of_known(self.cache_write_tokens, other.cache_write_tokens),
+            _sum_of_known(self.reasoning_tokens, other.reasoning_tokens),
+        )
+
+
+def _sum_of_known(first: int | None, second: int | None) -> int | None:
+    return first if second is None else second + (first or 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +59,7 @@ class ModelRequest:
     messages: tuple[Message, ...]
     tools: tuple[ToolSpec, ...] = ()
     timeout: float = 60.0
+    options: ModelOptions = NO_OPTIONS
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +126,9 @@ class AsyncStreamingGateway(Protocol):
 
 
 Gateway: TypeAlias = SyncGateway | AsyncGateway | StreamingGateway | AsyncStreamingGateway
-"""An object with any of the four methods. One that is set to None counts as absent."""
+"""An object with any of the four methods. One that is set to None counts as absent.
+
+It may also have `features`, the names of the options and media that it can carry.
+"""
 
 GATEWAY_METHODS = ("complete", "acomplete", "stream", "astream")

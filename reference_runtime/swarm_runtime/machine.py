@@ -11,19 +11,22 @@ from dataclasses import dataclass, replace
 from os import urandom
 from typing import Any, ClassVar, TypeAlias
 
-from pydantic_core import to_json
-
 from swarm_runtime import events
+from swarm_runtime.call_options import CallOptions
 from swarm_runtime.context import Context, keys_named_in
 from swarm_runtime.effects import CallModel, Cancel, Effect, ReadModel, RunHook, RunTool
 from swarm_runtime.errors import Code, InvalidInputError
+from swarm_runtime.features import require_features
 from swarm_runtime.gateway import GatewayError, ModelReply, ModelRequest, Stop, Usage
 from swarm_runtime.incomplete import marked_to_fit
 from swarm_runtime.limits import Limits, cut_to_fit
-from swarm_runtime.messages import Message, ToolCall
+from swarm_runtime.messages import Message, Part, Prompt, Text, ToolCall, UserMessage
+from swarm_runtime.options import NO_OPTIONS, ModelOptions
+from swarm_runtime.output import OutputError, OutputReader
 from swarm_runtime.redaction import Redactor
 from swarm_runtime.result import DelegateAnswer, RunError, RunResult
-from swarm_runtime.review import CUT_OFF, MALFORMED, NOT_RUN, Flaw, Problem, review
+from swarm_runtime.review import CUT_OFF, CUT_OFF_OUTPUT, MALFORMED, NOT_RUN, Flaw, Problem, review
+from swarm_runtime.tool_output import content_of
 from swarm_runtime.tools import ToolError
 from swarm_runtime.topology import DELEGATE, HANDOFF, Agent, Hook, Offer, Topology
 from swarm_runtime.transcript import Transcript
@@ -36,6 +39,7 @@ _UNTRUSTED_STOPS = {Stop.TOKEN_LIMIT: CUT_OFF, Stop.MALFORMED: MALFORMED}
 _FINAL_STOPS = (Stop.REFUSAL, Stop.UNKNOWN)
 _STOPS = {stop.value: stop for stop in Stop}
 _READ_MODEL = ReadModel()
+_NO_USAGE = Usage()
 _NO_OFFER = Offer((), {}, {})
 
 
@@ -46,6 +50,7 @@ class _Frame:
     agent: Agent
     transcript: Transcript
     context: Context
+    options: CallOptions
     task: str = ""
     instructions: str = ""
     offer: Offer = _NO_OFFER
@@ -69,22 +74,28 @@ class Machine:
     def __init__(
         self,
         topology: Topology,
-        prompt: str | None,
+        prompt: Prompt | None,
         context: Context,
         limits: Limits,
         history: Iterable[Message] = (),
         agent: str | None = None,
+        options: ModelOptions | None = None,
     ) -> None:
         self.run_id = urandom(16).hex()
         self.state = State.STARTING
         self.redactor = Redactor(context.secrets)
         self._topology, self._limits = topology, limits
         self._input = prompt, context, history, agent
-        self._top = self._frame = _Frame(topology.agents[topology.entry], Transcript(self.redactor), context)
+        call_options = CallOptions(topology, options or NO_OPTIONS)
+        self._top = self._frame = _Frame(
+            topology.agents[topology.entry], Transcript(self.redactor), context, call_options
+        )
         self._parents: list[_Frame] = []
-        self._turns = self._corrections = self._input_tokens = self._output_tokens = 0
+        self._turns = self._corrections = 0
+        self._usage = _NO_USAGE
         self._delegates: list[DelegateAnswer] = []
         self._answer, self._stop = "", Stop.ANSWER
+        self._output: Any = None
         self._calls: list[ToolCall] = []
         self._reviewed: list[Any] = []  # for each of those calls, its arguments or its Problem
 
@@ -133,14 +144,17 @@ class Machine:
             return self._fail(Code.TURN_LIMIT, f"no answer after {self._turns} model calls")
         self._turns += 1
         frame = self._frame
-        messages = tuple(frame.transcript.messages)
-        request = ModelRequest(frame.instructions, messages, frame.offer.specs, self._limits.model_timeout)
+        reader = frame.options.reader(frame.agent.id)
+        options = frame.options.of(frame.agent.id)
+        if self.redactor and options and self.redactor.text(repr(options)) != repr(options):
+            return self._fail(Code.SECRET_IN_PROMPT, "its options hold a secret")
         try:
-            reply = yield CallModel(frame.agent.model, request)
+            reply = yield CallModel(frame.agent.model, self._request(options))
             streamed = not isinstance(reply, ModelReply)
             if streamed:
-                reply = yield from self._relay_text(reply)
-            message = frame.transcript.add_reply(reply.parts, frame.agent.id)
+                reply = yield from self._relay_text(reply, is_checked=bool(reader or frame.agent.check_answer))
+            parts = _with_clean_json(reply, frame.transcript) if reader else reply.parts
+            message = frame.transcript.add_reply(parts, frame.agent.id)
         except TimeoutError as error:
             return self._fail(Code.MODEL_TIMEOUT, f"no reply within {self._limits.model_timeout:g} s", error)
         except InvalidInputError as error:
@@ -148,8 +162,7 @@ class Machine:
         except Exception as error:
             return self._fail(Code.MODEL_FAILED, "the model call raised", error)
         if reply.usage:
-            self._input_tokens += reply.usage.input_tokens
-            self._output_tokens += reply.usage.output_tokens
+            self._usage += reply.usage
         stop = _STOPS.get(reply.stop, Stop.UNKNOWN)  # a gateway may have passed its provider's own word on
         yield events.ModelReplied(self.run_id, frame.agent.id, message, stop, reply.usage)
         self._calls = reply.calls
@@ -159,16 +172,32 @@ class Machine:
         elif self._calls or stop is Stop.MALFORMED:
             return self._sort_calls(self._calls, stop)
         self._answer, self._stop = frame.transcript.clean(message.text), stop
-        if frame.agent.check_answer and stop not in _FINAL_STOPS:
-            return (yield from self._check_answer(frame.agent.check_answer, streamed=streamed))
+        self._output = None
+        if (reader or frame.agent.check_answer) and stop not in _FINAL_STOPS:
+            return (yield from self._check_answer(reader, streamed=streamed))
         return Trigger.ANSWER
 
-    def _check_answer(self, check: Callable[[str], object], *, streamed: bool) -> Step:
-        frame, answer = self._frame, self._answer
+    def _request(self, options: ModelOptions) -> ModelRequest:
+        frame = self._frame
+        if options:
+            frame.offer.check_choice(options)
+            require_features(frame.agent.model, options.given())
+        require_features(frame.agent.model, frame.transcript.features)
+        messages = tuple(frame.transcript.messages)
+        return ModelRequest(frame.instructions, messages, frame.offer.specs, self._limits.model_timeout, options)
+
+    def _check_answer(self, reader: OutputReader | None, *, streamed: bool) -> Step:
+        frame, answer, check = self._frame, self._answer, self._frame.agent.check_answer
+        if reader and self._stop is Stop.TOKEN_LIMIT:
+            self._reviewed = [CUT_OFF_OUTPUT]
+            return Trigger.INVALID_OUTPUT
         try:
-            yield RunHook(lambda context: check(answer), frame.context)  # the driver awaits it if it is async
+            self._output = reader.read(answer) if reader else None
+            if check:
+                yield RunHook(lambda context: check(answer), frame.context)  # the driver awaits it if it is async
         except ValueError as error:
-            self._reviewed = [Problem(Flaw.REFUSED_ANSWER, f"Your answer was refused: {error}\nAnswer again.")]
+            flaw = Flaw.WRONG_OUTPUT if isinstance(error, OutputError) else Flaw.REFUSED_ANSWER
+            self._reviewed = [Problem(flaw, f"Your answer was refused: {error}\nAnswer again.")]
             return Trigger.INVALID_OUTPUT
         except Exception as error:
             return self._fail(Code.HOOK_FAILED, "its check of the answer raised", error)
@@ -176,9 +205,9 @@ class Machine:
             yield events.TextDelta(self.run_id, frame.agent.id, answer)
         return Trigger.ANSWER
 
-    def _relay_text(self, piece: object) -> Generator[Effect, Any, ModelReply]:
+    def _relay_text(self, piece: object, *, is_checked: bool) -> Generator[Effect, Any, ModelReply]:
         agent = self._frame.agent
-        delta = events.PrivateTextDelta if self._parents or agent.check_answer else events.TextDelta
+        delta = events.PrivateTextDelta if self._parents or is_checked else events.TextDelta
         before = held = ""
         while isinstance(piece, str):
             text = held + piece
@@ -206,6 +235,7 @@ class Machine:
         for entry in self._reviewed:
             if isinstance(entry, Problem):
                 return Trigger.INVALID_OUTPUT
+        self._frame.options.note_call(self._frame.agent.id)
         return _ROUTES.get(calls[0].name, Trigger.TOOL_CALLS)
 
     def _correct(self) -> Step:
@@ -237,10 +267,10 @@ class Machine:
                     output = yield RunTool(frame.offer.tools[name][1], name, arguments, frame.context)
                 finally:
                     self._learn_secrets()
-                text = transcript.clean(_as_text(output))
+                text, parts = content_of(output)
             except Exception as error:
                 return self._fail(Code.TOOL_FAILED, f"tool {name!r} raised", error)
-            result = transcript.add_result(text, is_error=isinstance(output, ToolError))
+            result = transcript.add_result(transcript.clean(text), is_error=isinstance(output, ToolError), parts=parts)
             yield events.ToolFinished(self.run_id, frame.agent.id, result)
         return Trigger.READY
 
@@ -269,7 +299,8 @@ class Machine:
                     if self.redactor.text(shown) != shown:
                         values[key] = self.redactor.value(value)
         self._parents.append(parent)
-        self._frame = _Frame(self._topology.agents[arguments["target"]], Transcript(self.redactor), context, task)
+        target = self._topology.agents[arguments["target"]]
+        self._frame = _Frame(target, Transcript(self.redactor), context, parent.options.for_delegate(), task)
         self._frame.transcript.add_user(task)
         return Trigger.READY
 
@@ -323,7 +354,12 @@ class Machine:
         for frame in (self._frame, *self._parents):
             frame.transcript.clean_again()
             frame.instructions, frame.task = hide(frame.instructions), hide(frame.task)
-        self._answer = hide(self._answer)
+        answer, reader = self._answer, self._frame.options.reader(self._frame.agent.id)
+        self._answer = hide(self._frame.transcript.clean_json(answer) if reader else answer)
+        if reader and self._answer != answer:
+            self._output = None
+            with suppress(Exception):  # With the secret hidden it may no longer fit, and then there is no output.
+                self._output = reader.read(self._answer)
         self._delegates = [replace(each, task=hide(each.task), answer=hide(each.answer)) for each in self._delegates]
 
     def _fail(self, code: Code, detail: str, cause: BaseException | None = None) -> Trigger:
@@ -338,10 +374,18 @@ class Machine:
     def _conclude(self) -> events.RunEnded:
         top = self._top
         history, delegates = tuple(top.transcript.messages), tuple(self._delegates)
-        usage = Usage(self._input_tokens, self._output_tokens)
+        usage = self._usage
         if self.state is State.COMPLETED:
             self.outcome = RunResult(
-                self._answer, self.run_id, top.agent.id, self._stop, usage, history, delegates, top.context
+                self._answer,
+                self.run_id,
+                top.agent.id,
+                self._stop,
+                usage,
+                history,
+                delegates,
+                top.context,
+                self._output,
             )
             return events.RunCompleted(self.run_id, top.agent.id, history, self._answer, self._stop)
         failure = self._failure
@@ -379,17 +423,18 @@ class Machine:
     }
 
 
-def _add_prompt(transcript: Transcript, prompt: str | None) -> None:
+def _add_prompt(transcript: Transcript, prompt: Prompt | None) -> None:
     if prompt is None:
         if not transcript.messages or transcript.messages[-1].role == "assistant":
             raise InvalidInputError("there is nothing to answer: give a prompt")
-    elif isinstance(prompt, str) and prompt.strip():
-        transcript.add_user(prompt)
-    else:
-        raise InvalidInputError("the prompt must be text that is not blank")
+        return
+    message = UserMessage.of(prompt)
+    if not message.parts and not message.text.strip():
+        raise InvalidInputError("the prompt must be text that is not blank, or have media")
+    transcript.add_user(message.text, message.parts)
 
 
-def _as_text(output: object) -> str:
-    if isinstance(output, ToolError):
-        return str(output.message)
-    return output if isinstance(output, str) else to_json(output, fallback=str).decode()
+def _with_clean_json(reply: ModelReply, transcript: Transcript) -> tuple[Part, ...]:
+    if (text := transcript.clean_json(reply.text)) == reply.text:
+        return reply.parts
+    return (*(part for part in reply.parts if part.kind == "reasoning"), Text(text), *reply.calls)

@@ -176,6 +176,10 @@ class Redactor:
             return [self.value(item) for item in value]
         return self.text(repr(value)) if self._is_in(value) else value
 
+    def is_in_bytes(self, data: bytes) -> bool:
+        """Short spellings are not sought, since any large file holds them by chance."""
+        return any(_bytes_of(each) in data for each in self._labels if len(each) >= _SHORTEST_UNIQUE)
+
     def entries(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Copy a dict with each secret replaced. A value that holds none is kept as it is, with its type."""
         return {self.value(key): self.value(item) if self._is_in(item) else item for key, item in values.items()}

@@ -1,6 +1,7 @@
 """What a run gives when it ends: a result, or an error."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from swarm_runtime.context import Context
 from swarm_runtime.errors import Code
@@ -75,6 +76,8 @@ class RunResult:
     history: tuple[Message, ...] = field(repr=False)
     delegates: tuple[DelegateAnswer, ...] = field(repr=False)
     context: Context = field(repr=False, hash=False)
+    output: Any = field(default=None, hash=False)
+    """The validated answer of an agent with an output type or schema. None if there is none, or if it was refused."""
 
     def whole_answer(self) -> str:
         """Give the answer, or raise RunError if the model didn't finish it."""

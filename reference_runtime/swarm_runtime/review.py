@@ -26,6 +26,7 @@ class Flaw(StrEnum):
     CUT_OFF = "cut_off"
     MALFORMED = "malformed"
     REFUSED_ANSWER = "refused_answer"
+    WRONG_OUTPUT = "wrong_output"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,7 @@ class Problem:
 
 NOT_RUN = "Not run, because another call in the same reply was invalid. Call it again if you still need it."
 CUT_OFF = Problem(Flaw.CUT_OFF, "Not run: the reply was cut off by the token limit. Make a shorter call.")
+CUT_OFF_OUTPUT = Problem(Flaw.CUT_OFF, "Your answer was cut off by the token limit. Answer again, more briefly.")
 MALFORMED = Problem(Flaw.MALFORMED, "Your last reply held a malformed tool call. Make the call again, or answer.")
 _BROKEN = Problem(Flaw.BROKEN_ARGUMENTS, "Not run: the arguments must be one complete JSON object.")
 _TOO_DEEP = Problem(Flaw.BROKEN_ARGUMENTS, "Not run: the arguments nest deeper than the limit of 200 levels.")

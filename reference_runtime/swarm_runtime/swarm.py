@@ -10,7 +10,8 @@ from swarm_runtime.errors import InvalidInputError
 from swarm_runtime.events import EventSink
 from swarm_runtime.limits import Limits
 from swarm_runtime.machine import Machine
-from swarm_runtime.messages import Message
+from swarm_runtime.messages import Message, Prompt
+from swarm_runtime.options import ModelOptions
 from swarm_runtime.result import RunResult
 from swarm_runtime.sync_driver import RunStream
 from swarm_runtime.topology import Agent, Edges, Topology
@@ -24,6 +25,8 @@ class RunOptions(TypedDict, total=False):
     agent: str | None
     """Who speaks first in place of the entry: the `current_agent` that came with the history."""
     events: EventSink | None
+    options: ModelOptions | None
+    """For this run, on top of each agent's own."""
 
 
 class Swarm:
@@ -41,44 +44,47 @@ class Swarm:
         self.topology = Topology(list(agents), entry, handoffs or {}, delegates or {})
         self.limits = limits or Limits()
 
-    def ask(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> str:
+    def ask(self, prompt: Prompt | None = None, **options: Unpack[RunOptions]) -> str:
         """Give the whole answer. One that was cut off or refused raises RunError."""
         return self.run(prompt, **options).whole_answer()
 
-    def run(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> RunResult:
+    def run(self, prompt: Prompt | None = None, **options: Unpack[RunOptions]) -> RunResult:
         return RunStream(*self._prepare(prompt, **options), streamed=False).result()
 
-    def stream(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> RunStream:
+    def stream(self, prompt: Prompt | None = None, **options: Unpack[RunOptions]) -> RunStream:
         return RunStream(*self._prepare(prompt, **options), streamed=True)
 
-    async def aask(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> str:
+    async def aask(self, prompt: Prompt | None = None, **options: Unpack[RunOptions]) -> str:
         return (await self.arun(prompt, **options)).whole_answer()
 
-    async def arun(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> RunResult:
+    async def arun(self, prompt: Prompt | None = None, **options: Unpack[RunOptions]) -> RunResult:
         return await AsyncRunStream(*self._prepare(prompt, **options), streamed=False).result()
 
-    def astream(self, prompt: str | None = None, **options: Unpack[RunOptions]) -> AsyncRunStream:
+    def astream(self, prompt: Prompt | None = None, **options: Unpack[RunOptions]) -> AsyncRunStream:
         return AsyncRunStream(*self._prepare(prompt, **options), streamed=True)
 
     def _prepare(
         self,
-        prompt: str | None,
+        prompt: Prompt | None,
         *,
         context: Context | None = None,
         limits: Limits | None = None,
         history: Iterable[Message] = (),
         agent: str | None = None,
         events: EventSink | None = None,
+        options: ModelOptions | None = None,
     ) -> tuple[Machine, EventSink | None]:
         if context is not None and not isinstance(context, Context):
             raise InvalidInputError(f"context must be a Context, not a {type(context).__name__}")
         limits = self.limits if limits is None else limits
         if not isinstance(limits, Limits):
             raise InvalidInputError(f"limits must be a Limits, not a {type(limits).__name__}")
+        if options is not None and not isinstance(options, ModelOptions):
+            raise InvalidInputError(f"options must be ModelOptions, not a {type(options).__name__}")
         if not isinstance(history, Iterable):
             raise InvalidInputError(f"history must be a list of messages, not a {type(history).__name__}")
         if events is not None and not callable(events):
             raise InvalidInputError(f"an event sink must be callable, and a {type(events).__name__} is not")
         if events is not None and (iscoroutinefunction(events) or iscoroutinefunction(type(events).__call__)):
             raise InvalidInputError("an event sink must not be async: read the events of `astream` instead")
-        return Machine(self.topology, prompt, context or Context(), limits, history, agent), events
+        return Machine(self.topology, prompt, context or Context(), limits, history, agent, options), events

@@ -40,22 +40,31 @@ class ToolSpec:
     def __post_init__(self) -> None:
         if not LEGAL_NAME.fullmatch(self.name):
             raise InvalidInputError(f"the tool name {self.name!r} must match {LEGAL_NAME.pattern}")
-        try:
-            # The mask keeps values, which may be huge or secret, out of the messages.
-            validator = jsonschema_rs.validator_for(dict(self.parameters), offline=True, mask="the value")
-        except (ValueError, jsonschema_rs.ReferencingError) as error:
-            raise InvalidInputError(f"the schema of tool {self.name!r} is not valid: {error}") from None
-        object.__setattr__(self, "_validator", validator)
+        object.__setattr__(self, "_validator", compiled_schema(self.parameters, f"the schema of tool {self.name!r}"))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ToolSpec, (self.name, self.description, self.parameters, self.convert)
 
     def parse(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Give the arguments as the tool takes them, or raise ArgumentError."""
-        if not self._validator.is_valid(arguments):
-            errors = islice(self._validator.iter_errors(arguments), _MOST_PROBLEMS)
-            raise ArgumentError("; ".join(sorted(describe(error.instance_path, error.message) for error in errors)))
+        if problems := schema_problems(self._validator, arguments):
+            raise ArgumentError(problems)
         return self.convert(arguments) if self.convert else arguments
+
+
+def compiled_schema(schema: Mapping[str, Any], what: str) -> Any:
+    try:
+        # The mask keeps values, which may be huge or secret, out of the messages.
+        return jsonschema_rs.validator_for(dict(schema), offline=True, mask="the value")
+    except (ValueError, jsonschema_rs.ReferencingError) as error:
+        raise InvalidInputError(f"{what} is not valid: {error}") from None
+
+
+def schema_problems(validator: Any, value: object, whole: str = "arguments") -> str:
+    if validator.is_valid(value):
+        return ""
+    errors = islice(validator.iter_errors(value), _MOST_PROBLEMS)
+    return "; ".join(sorted(describe(error.instance_path or [whole], error.message) for error in errors))
 
 
 def describe(path: Sequence[str | int], problem: str) -> str:
@@ -69,4 +78,4 @@ class ToolBridge(Protocol):
     def specs(self) -> Sequence[ToolSpec]: ...
 
     def call(self, name: str, arguments: dict[str, Any], context: Context) -> object:
-        """Give text, a ToolError, or a value to send as JSON; or an awaitable of one. Raising fails the run."""
+        """Give text, media, a ToolError, or a value to send as JSON; or an awaitable of one. Raising fails the run."""

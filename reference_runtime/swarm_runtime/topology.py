@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, TypeAlias
 
 from swarm_runtime.context import Context
 from swarm_runtime.errors import InvalidInputError
+from swarm_runtime.features import require_features
 from swarm_runtime.functions import FunctionTool
 from swarm_runtime.gateway import GATEWAY_METHODS, Gateway
+from swarm_runtime.options import NO_OPTIONS, ModelOptions
+from swarm_runtime.output import OutputReader, TypedReader
 from swarm_runtime.tools import ToolBridge, ToolSpec
 
 HANDOFF = "handoff"
@@ -35,6 +38,9 @@ class Agent:
     on_exit: Hook | None = None
     check_answer: Callable[[str], object] | None = None
     """Raises ValueError to refuse an answer, which is then corrected as any invalid output is. It may be async."""
+    options: ModelOptions = NO_OPTIONS
+    output_type: Any = None
+    """Any type that pydantic can validate. The agent's answer must then be its JSON."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +50,12 @@ class Offer:
     specs: tuple[ToolSpec, ...]
     tools: Mapping[str, tuple[ToolSpec, ToolBridge]]
     targets: Mapping[str, tuple[str, ...]]
+
+    def check_choice(self, options: ModelOptions) -> None:
+        names = [spec.name for spec in self.specs]
+        if options.forces_a_call and not (names and options.named_tool in (None, *names)):
+            offered = ", ".join(names) or "none"
+            raise InvalidInputError(f"tool_choice is {options.tool_choice!r}, but the tools on offer are: {offered}")
 
 
 class Topology:
@@ -57,6 +69,11 @@ class Topology:
         self._tools = {agent.id: _tools_of(agent) for agent in agents}
         self._edges = {HANDOFF: self._checked(handoffs, HANDOFF), DELEGATE: self._checked(delegates, DELEGATE)}
         self._offers: dict[tuple[str, bool, bool], Offer] = {}
+        self.options: dict[str, ModelOptions] = {}
+        """Each agent's options, with the schema of its output type."""
+        self.readers: dict[str, OutputReader] = {}
+        for agent in agents:
+            self._take_options(agent)
 
     def require(self, agent_id: str, role: str) -> Agent:
         if agent_id not in self.agents:
@@ -72,6 +89,27 @@ class Topology:
             specs = [spec for spec, _ in tools.values()] + [self._reserved(kind, to) for kind, to in targets.items()]
             self._offers[key] = Offer(tuple(specs), tools, targets)
         return self._offers[key]
+
+    def _take_options(self, agent: Agent) -> None:
+        options = agent.options
+        if not isinstance(options, ModelOptions):
+            raise InvalidInputError(
+                f"the options of agent {agent.id!r} must be ModelOptions, not a {type(options).__name__}"
+            )
+        if agent.output_type is not None and options.output_schema is not None:
+            raise InvalidInputError(f"agent {agent.id!r} has both an output_type and an output_schema: keep one")
+        if options.output_schema is not None:
+            self.readers[agent.id] = OutputReader(options.output_schema)
+        elif agent.output_type not in (None, str):
+            self.readers[agent.id] = reader = TypedReader(agent.output_type)
+            options = replace(options, output_schema=reader.schema)
+        if options:
+            try:
+                require_features(agent.model, options.given())
+                self.offer(agent.id, may_hand_off=True, may_delegate=True).check_choice(options)
+            except InvalidInputError as error:
+                raise InvalidInputError(f"the options of agent {agent.id!r}: {error}") from None
+        self.options[agent.id] = options
 
     def _checked(self, edges: Edges, kind: str) -> dict[str, tuple[str, ...]]:
         checked = {}

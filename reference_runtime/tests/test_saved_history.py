@@ -26,7 +26,7 @@ def test_a_history_comes_back_whole(start):
 
 
 @pytest.mark.parametrize(
-    "saved", ["", "[]", '{"format":2,"messages":[]}', '{"format":1,"messages":[{"role":"x"}]}', dump_history(OPEN)[:-3]]
+    "saved", ["", "[]", '{"format":3,"messages":[]}', '{"format":1,"messages":[{"role":"x"}]}', dump_history(OPEN)[:-3]]
 )
 def test_bad_json_is_refused(saved):
     with pytest.raises(InvalidInputError, match="not a saved history"):

@@ -3,16 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
+from swarm_adapters import claude
 from swarm_adapters.anthropic_messages.replies import MessageAccumulator, read_reply
 from swarm_adapters.anthropic_messages.requests import request_body, thinking_binding
+from swarm_adapters.output_schemas import claude_schema
+from swarm_adapters.output_tool import OutputTool
 from swarm_adapters.sse_gateway import SseGateway
 from swarm_adapters.thinking import ThinkingBinding
-from swarm_runtime import ModelReply, ModelRequest
+from swarm_runtime import FEATURES, ModelReply, ModelRequest
 
 
 class AnthropicMessagesGateway(SseGateway):
     """Unless it is among the options, `max_tokens` leaves room for an answer after the model's thinking."""
 
+    features = FEATURES - {"seed", "audio", "video"}
     renames_parameters = True
     sdk_arguments = ("betas", "user_profile_id", "workspace_id")
 
@@ -31,7 +35,14 @@ class AnthropicMessagesGateway(SseGateway):
     def _binding(self, request: ModelRequest) -> ThinkingBinding | None:
         if "deepseek" in self._model.lower():  # It binds nothing, and refuses a tool turn without its thinking.
             return None
-        return thinking_binding(self._model, self._options)
+        return thinking_binding(self._model, claude.settings_for(self._model, self._options, request.options))
+
+    def _output_tool(self, request: ModelRequest) -> OutputTool | None:
+        version = claude.version_of(self._model)
+        if version and version >= (4, 5) and claude_schema(request.options.output_schema or {}):
+            return None
+        settings = claude.settings_for(self._model, self._options, request.options)
+        return OutputTool(request, can_force=bool(version) and claude.can_force(self._model, settings))
 
     def _read(self, body: bytes) -> ModelReply:
         return read_reply(body)

@@ -99,10 +99,26 @@ def _part(block: dict[str, Any]) -> Part | None:
             return Reasoning(block.get("thinking") or "", {DIALECT: {"signature": block.get("signature") or ""}})
         case "redacted_thinking":
             return Reasoning("", {DIALECT: {"data": block["data"]}})
+        case str(kind) if kind.endswith(("_tool_use", "_tool_result")):
+            return _run_by_the_provider(dict(block))
     return None
+
+
+def _run_by_the_provider(block: dict[str, Any]) -> Part | None:
+    """Claude needs such a block back as it was, and nobody else has a use for it."""
+    if streamed_input := block.pop("partial_json", None):
+        try:
+            block["input"] = json.loads(streamed_input)
+        except ValueError:
+            return None  # The reply was cut off inside it, so the tool never ran.
+    return Reasoning("", {DIALECT: {"block": block}})
 
 
 def _usage(counts: dict[str, Any] | None) -> Usage | None:
     if not counts:
         return None
-    return Usage(sum(counts.get(name) or 0 for name in _INPUT_COUNTS), counts.get("output_tokens") or 0)
+    cached = counts.get("cache_read_input_tokens"), counts.get("cache_creation_input_tokens")
+    thought = (counts.get("output_tokens_details") or {}).get("thinking_tokens")
+    return Usage(
+        sum(counts.get(name) or 0 for name in _INPUT_COUNTS), counts.get("output_tokens") or 0, *cached, thought
+    )

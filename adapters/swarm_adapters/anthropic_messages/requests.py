@@ -4,9 +4,13 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from swarm_adapters import claude
+from swarm_adapters.media import COMMON_IMAGES, PDF, require_bytes, require_type
+from swarm_adapters.output_schemas import claude_schema
 from swarm_adapters.support import legal_id
 from swarm_adapters.thinking import ThinkingBinding, default_max_tokens, is_current_claude
-from swarm_runtime import Message, ModelRequest, Part, ToolSpec
+from swarm_runtime import InvalidInputError, Media, Message, ModelOptions, ModelRequest, Part, ToolSpec
+from swarm_runtime.messages import InputPart
 
 DIALECT = "anthropic-messages"
 THINKING_BLOCKS = ("thinking", "redacted_thinking")
@@ -22,6 +26,7 @@ def thinking_binding(model: str, options: Mapping[str, Any]) -> ThinkingBinding:
 
 def request_body(request: ModelRequest, options: Mapping[str, Any], model: str = "") -> dict[str, Any]:
     turns = _turns(request.messages)
+    options = _settings(options, request.options, model)
     thinking = options.get("thinking") or {}
     body = {"max_tokens": default_max_tokens(model, thinking), "messages": turns, **options}
     if request.instructions.strip():
@@ -33,6 +38,32 @@ def request_body(request: ModelRequest, options: Mapping[str, Any], model: str =
     if thinking.get("type") == "enabled" and _loop_began_without_thinking(turns):
         del body["thinking"]
     return body
+
+
+def _settings(own: Mapping[str, Any], options: ModelOptions, model: str) -> dict[str, Any]:
+    settings = claude.settings_for(model, own, options)
+    if options.tool_choice or options.parallel_tool_calls is not None:
+        settings["tool_choice"] = _tool_choice(own.get("tool_choice") or {}, options)
+    if options.output_schema is not None:
+        form = {"type": "json_schema", "schema": claude_schema(options.output_schema)}
+        settings["output_config"] = {**settings.get("output_config", {}), "format": form}
+    if options.cache:
+        settings.setdefault("cache_control", {"type": "ephemeral"})  # Anthropic puts it on the last block.
+    elif options.cache is False:
+        settings.pop("cache_control", None)
+    return settings
+
+
+def _tool_choice(own: Mapping[str, Any], options: ModelOptions) -> dict[str, Any]:
+    choice = {"type": "auto", **own}
+    if options.tool_choice:
+        choice.pop("name", None)
+        choice["type"] = {"auto": "auto", "none": "none", "required": "any"}.get(options.tool_choice, "tool")
+    if options.named_tool:
+        choice["name"] = options.named_tool
+    if options.parallel_tool_calls is not None:
+        choice["disable_parallel_tool_use"] = not options.parallel_tool_calls
+    return {"type": "none"} if choice["type"] == "none" else choice
 
 
 def _system(instructions: str, option: Any) -> str | list[dict[str, Any]]:
@@ -56,10 +87,12 @@ def _turns(messages: Iterable[Message]) -> list[dict[str, Any]]:
 
 def _blocks(message: Message) -> list[dict[str, Any]]:
     if message.role == "user":
-        return _text(message.text)
+        return _content(message.parts) or _text(message.text)
     if message.role == "tool":
-        content = message.content
-        if message.is_error and not content.strip():  # Anthropic refuses an error that says nothing
+        content: Any = _content(message.parts) or message.content
+        if (
+            message.is_error and not message.parts and not content.strip()
+        ):  # Anthropic refuses an error that says nothing
             content = f"Error.{content}"
         result = {"tool_use_id": legal_id(message.call_id, _LONGEST_ID), "content": content}
         return [{"type": "tool_result", **result, "is_error": message.is_error}]
@@ -76,9 +109,34 @@ def _part(part: Part) -> list[dict[str, Any]]:
     own = (part.provider_data or {}).get(DIALECT)
     if not own:
         return []
+    if "block" in own:
+        return [dict(own["block"])]
     if "data" in own:
         return [{"type": "redacted_thinking", "data": own["data"]}]
     return [{"type": "thinking", "thinking": part.text, "signature": own["signature"]}]
+
+
+def _content(parts: Iterable[InputPart]) -> list[dict[str, Any]]:
+    return [block for part in parts for block in (_text(part.text) if part.kind == "text" else [_media(part)])]
+
+
+def _media(media: Media) -> dict[str, Any]:
+    require_type(media, [*COMMON_IMAGES, PDF, "text/plain"], "Claude")
+    if media.media_type == "text/plain":
+        require_bytes(media, "Claude")
+        source = {"type": "text", "media_type": media.media_type, "data": _decoded(media)}
+    elif media.url:
+        source = {"type": "url", "url": media.url}
+    else:
+        source = {"type": "base64", "media_type": media.media_type, "data": media.base64}
+    return {"type": media.category, "source": source}
+
+
+def _decoded(media: Media) -> str:
+    try:
+        return (media.data or b"").decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InvalidInputError("Claude takes a text document only in UTF-8") from None
 
 
 def _text(text: str) -> list[dict[str, Any]]:

@@ -2,14 +2,19 @@
 
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from swarm_adapters.base import BaseGateway, Call
 from swarm_adapters.bedrock_converse.calls import Deadline, install_hooks
 from swarm_adapters.bedrock_converse.replies import StreamAccumulator, read_reply
 from swarm_adapters.bedrock_converse.requests import request_parameters, thinking_binding
+from swarm_adapters.bedrock_converse.settings import can_force, settings_for
+from swarm_adapters.claude import version_of
+from swarm_adapters.output_schemas import claude_schema
+from swarm_adapters.output_tool import OutputTool
 from swarm_adapters.thinking import ThinkingBinding
-from swarm_runtime import InvalidInputError, ModelReply, ModelRequest
+from swarm_runtime import FEATURES, InvalidInputError, ModelReply, ModelRequest
 
 
 class BedrockConverseGateway(BaseGateway):
@@ -20,6 +25,7 @@ class BedrockConverseGateway(BaseGateway):
     `toolConfig` is merged with the agent's tools.
     """
 
+    features = FEATURES - {"seed"}
     renames_parameters = True
 
     def __init__(self, client: Any, model: str, **options: Any) -> None:
@@ -47,6 +53,13 @@ class BedrockConverseGateway(BaseGateway):
 
     def _binding(self, request: ModelRequest) -> ThinkingBinding:
         return thinking_binding(request, self._model, self._options)
+
+    def _output_tool(self, request: ModelRequest) -> OutputTool | None:
+        # Bedrock withholds structured output from the later Claudes, and each other vendor's differs.
+        if version_of(self._model) in ((4, 5), (4, 6)) and claude_schema(request.options.output_schema or {}):
+            return None
+        settings = settings_for(self._options, replace(request.options, output_schema=None), self._model)
+        return OutputTool(request, can_force=can_force(self._model, settings))
 
     def _parameters(self, call: Call) -> dict[str, Any]:
         return request_parameters(call.request, self._model, self._options)

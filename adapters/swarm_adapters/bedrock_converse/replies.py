@@ -52,8 +52,9 @@ def _reply(found: list[Part | None], ending: dict[str, Any]) -> ModelReply:
     parts = tuple(part for part in found if part is not None)
     usage = None
     if counts := ending.get("usage"):
-        cached = counts.get("cacheReadInputTokens", 0) + counts.get("cacheWriteInputTokens", 0)
-        usage = Usage(counts.get("inputTokens", 0) + cached, counts.get("outputTokens", 0))
+        read, written = counts.get("cacheReadInputTokens"), counts.get("cacheWriteInputTokens")
+        total = counts.get("inputTokens", 0) + (read or 0) + (written or 0)
+        usage = Usage(total, counts.get("outputTokens", 0), read, written)
     return checked_reply(parts, read_stop(ending.get("stopReason"), _STOPS, parts), usage)
 
 

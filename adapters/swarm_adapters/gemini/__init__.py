@@ -10,8 +10,10 @@ from google.genai import Client, types
 from swarm_adapters.base import BaseGateway, Call
 from swarm_adapters.gemini.replies import GeminiAccumulator, read_reply
 from swarm_adapters.gemini.requests import request_body
+from swarm_adapters.gemini.settings import is_before_gemini_3
 from swarm_adapters.gemini.transport import HttpTransport, SdkTransport, wire_form
-from swarm_runtime import InvalidInputError, ModelReply, ModelRequest
+from swarm_adapters.output_tool import OutputTool
+from swarm_runtime import FEATURES, InvalidInputError, ModelReply, ModelRequest
 
 _LONG_WORD = re.compile(r"[\w.-]{20,}")
 
@@ -22,6 +24,8 @@ class GeminiGateway(BaseGateway):
     It may also be a sync or async client of httpx2; give both to have every way of calling.
     `options` are fields of the SDK's `GenerateContentConfig`, such as `temperature=0`.
     """
+
+    features = FEATURES - {"parallel_tool_calls"}
 
     def __init__(
         self,
@@ -35,6 +39,7 @@ class GeminiGateway(BaseGateway):
             raise InvalidInputError(f"the client must be the SDK's Client or httpx2's, not a {type(client).__name__}")
         if async_client and not (isinstance(client, httpx2.Client) and isinstance(async_client, httpx2.AsyncClient)):
             raise InvalidInputError("async_client must be an httpx2.AsyncClient, beside an httpx2.Client")
+        self._model = model
         self._transport: SdkTransport | HttpTransport
         try:
             config = types.GenerateContentConfig(**options)
@@ -73,11 +78,14 @@ class GeminiGateway(BaseGateway):
     def _accumulator(self) -> GeminiAccumulator:
         return GeminiAccumulator(is_vertex=self._transport.is_vertex)
 
+    def _output_tool(self, request: ModelRequest) -> OutputTool | None:
+        return OutputTool(request, can_force=True) if request.tools and is_before_gemini_3(self._model) else None
+
     def _keys(self) -> list[object]:
         return list(self._transport.keys)
 
     def _body(self, request: ModelRequest) -> dict[str, Any]:
-        return request_body(request, self._shared_fields)
+        return request_body(request, self._shared_fields, self._model)
 
 
 def _shared_fields(config: types.GenerateContentConfig) -> dict[str, Any]:

@@ -82,7 +82,9 @@ class GeminiAccumulator:
         read = counts.get("promptTokenCount", 0) + counts.get("toolUsePromptTokenCount", 0)
         written = counts.get("candidatesTokenCount", 0) + counts.get("thoughtsTokenCount", 0)
         if read or written or (self._usage is None and "promptTokenCount" in counts):
-            self._usage = Usage(read, written)
+            self._usage = Usage(
+                read, written, counts.get("cachedContentTokenCount"), None, counts.get("thoughtsTokenCount")
+            )
 
 
 def read_reply(body: str, *, is_vertex: bool = False) -> ModelReply:

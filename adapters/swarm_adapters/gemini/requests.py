@@ -5,16 +5,30 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from swarm_adapters.gemini.settings import calling_config, generation_config, is_before_gemini_3, merged_config
+from swarm_adapters.media import with_media_after_results
 from swarm_adapters.tool_schemas import portable_schema
 from swarm_runtime import AssistantMessage, Message, ModelRequest, Part, ToolSpec
+from swarm_runtime.messages import InputPart
 
 DIALECT = "gemini"
 # Google's stand-in for calls that Gemini did not sign, such as another provider's.
 _NO_SIGNATURE = b64encode(b"skip_thought_signature_validator").decode()
 
+_FIT_IN_RESULTS = ("image/png", "image/jpeg", "image/webp", "application/pdf", "text/plain")
 
-def request_body(request: ModelRequest, settings: Mapping[str, Any]) -> dict[str, Any]:
-    body = {**settings, "contents": _contents(request.messages)}
+
+def request_body(request: ModelRequest, settings: Mapping[str, Any], model: str = "") -> dict[str, Any]:
+    in_results = () if is_before_gemini_3(model) else _FIT_IN_RESULTS
+    messages = with_media_after_results(request.messages, lambda media: media.data and media.media_type in in_results)
+    body = {**settings, "contents": _contents(messages)}
+    if request.options and (config := generation_config(request.options, model)):
+        body["generationConfig"] = merged_config(settings.get("generationConfig", {}), config)
+    if request.options.tool_choice:
+        body["toolConfig"] = {
+            **settings.get("toolConfig", {}),
+            "functionCallingConfig": calling_config(request.options),
+        }
     if request.instructions:
         others = settings.get("systemInstruction", {}).get("parts", ())
         body["systemInstruction"] = {"parts": [{"text": request.instructions}, *others]}
@@ -31,19 +45,30 @@ def _contents(messages: Iterable[Message]) -> list[dict[str, Any]]:
     answering = False
     for message in messages:
         if message.role == "user":
-            contents.append({"role": "user", "parts": [{"text": message.text}]})
+            contents.append({"role": "user", "parts": [*map(_input_part, message.parts)] or [{"text": message.text}]})
         elif message.role == "assistant":
             issued_ids = {call.id for call in message.calls if _own_data(call).get("has_id")}
             contents.append({"role": "model", "parts": list(_model_parts(message))})
         else:
             if not answering:
                 contents.append({"role": "user", "parts": []})
-            result = {"name": message.name, "response": {"error" if message.is_error else "output": message.content}}
+            result: dict[str, Any] = {"name": message.name}
+            result["response"] = {"error" if message.is_error else "output": message.content}
+            if message.parts:
+                result["parts"] = [_input_part(media) for media in message.media]
             if message.call_id in issued_ids:
                 result["id"] = message.call_id
             contents[-1]["parts"].append({"functionResponse": result})
         answering = message.role == "tool"
     return contents
+
+
+def _input_part(part: InputPart) -> dict[str, Any]:
+    if part.kind == "text":
+        return {"text": part.text}
+    if part.url:
+        return {"fileData": {"mimeType": part.media_type, "fileUri": part.url}}
+    return {"inlineData": {"mimeType": part.media_type, "data": part.base64}}
 
 
 def _model_parts(message: AssistantMessage) -> Iterator[dict[str, Any]]:

@@ -13,6 +13,7 @@ from google.genai import Client, types
 
 from swarm_adapters.failures import credentials_in, reported_error
 from swarm_adapters.gemini.events import EventReader
+from swarm_adapters.gemini.settings import merged_config
 from swarm_adapters.support import read_ahead
 
 _SHORTEST_DEADLINE = 10  # seconds: Gemini refuses a request that gives it less
@@ -79,8 +80,19 @@ class SdkTransport:
         http = self._config.http_options or types.HttpOptions()
         # The SDK would also send a short timeout as the server's deadline.
         headers = {"X-Server-Timeout": str(max(math.ceil(seconds), _SHORTEST_DEADLINE)), **(http.headers or {})}
-        written = types.GenerateContentConfig.model_validate({name: body[name] for name in body if name != "contents"})
-        changes = {
+        fields = {name: value for name, value in body.items() if name not in ("contents", "generationConfig")}
+        own = (
+            wire_form(self._config.model_copy(update=dict.fromkeys(_NEED_THE_SDK)))
+            if "generationConfig" in body
+            else {}
+        )
+        written = types.GenerateContentConfig.model_validate(
+            merged_config(own, body.get("generationConfig", {})) | fields
+        )
+        changes = {name: getattr(written, name) for name in written.model_fields_set}
+        if written.response_json_schema is not None:
+            changes["response_schema"] = None
+        changes |= {
             "system_instruction": written.system_instruction,
             "tools": written.tools,
             "tool_config": written.tool_config,
@@ -142,7 +154,9 @@ class HttpTransport:
 
     def _arguments(self, body: dict[str, Any], seconds: float, *, stream: bool) -> dict[str, Any]:
         method = "streamGenerateContent?alt=sse" if stream else "generateContent"
-        return {"method": "POST", "url": f"/{self._path}:{method}", "json": self._settings | body, "timeout": seconds}
+        config = merged_config(self._settings["generationConfig"], body.get("generationConfig", {}))
+        body = self._settings | body | {"generationConfig": config}
+        return {"method": "POST", "url": f"/{self._path}:{method}", "json": body, "timeout": seconds}
 
 
 def _settings(config: types.GenerateContentConfig) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import httpx2
 from mcp.client.stdio import StdioServerParameters, stdio_client
@@ -16,21 +16,26 @@ from mcp_types import CallToolResult, Tool
 from swarm_adapters.mcp.connection import Connection, McpBridgeError, Server
 from swarm_adapters.mcp.credentials import Secrets, named_arguments
 from swarm_adapters.mcp.logs import redacted_stderr
-from swarm_adapters.mcp.translation import MALFORMED, legal_names, text_of
-from swarm_runtime import Context, InvalidInputError, ToolError, ToolSpec
+from swarm_adapters.mcp.translation import MALFORMED, content_of, legal_names
+from swarm_runtime import Context, InvalidInputError, Media, ToolError, ToolSpec
 
 __all__ = ["DisabledTools", "McpBridgeError", "McpTools"]
 
 _log = logging.getLogger(__name__)
 
+Result: TypeAlias = str | ToolError | list[str | Media]
+
 
 class McpTools:
-    """Make one with `stdio` or `http`. Threads and event loops may share it."""
+    """Make one with `stdio` or `http`. Threads and event loops may share it.
 
-    def __init__(self, server: Server, *, timeout: float, connect_timeout: float) -> None:
+    With `media=False`, a note takes the place of each image or other file in a result, for a model that takes none.
+    """
+
+    def __init__(self, server: Server, *, timeout: float, connect_timeout: float, media: bool = True) -> None:
         self.left_out: dict[str, str] = {}
         """The server's tools that are not offered, each with the reason."""
-        self._server = server
+        self._server, self._with_media = server, media
         self._names_on_server: dict[str, str] = {}
         self._specs: list[ToolSpec] = []
         self._connection = Connection(server, timeout, connect_timeout)
@@ -52,6 +57,7 @@ class McpTools:
         cwd: str | Path | None = None,
         timeout: float = 60,
         connect_timeout: float = 30,
+        media: bool = True,
     ) -> Self:
         """Start the server. It gets `env` and a few variables such as PATH, not this process's whole environment."""
         if isinstance(args, str):
@@ -67,11 +73,17 @@ class McpTools:
                     yield streams
 
         server = Server(command, transport, secrets, is_remote=False)
-        return cls(server, timeout=timeout, connect_timeout=connect_timeout)
+        return cls(server, timeout=timeout, connect_timeout=connect_timeout, media=media)
 
     @classmethod
     def http(
-        cls, url: str, *, headers: Mapping[str, str] | None = None, timeout: float = 60, connect_timeout: float = 30
+        cls,
+        url: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        timeout: float = 60,
+        connect_timeout: float = 30,
+        media: bool = True,
     ) -> Self:
         """Connect over streamable HTTP."""
         headers = _strings("headers", headers)
@@ -91,15 +103,15 @@ class McpTools:
         tokens = {f"{key} token": value.split()[-1] for key, value in headers.items() if " " in value.strip()}
         secrets = Secrets([*headers.items(), ("url", url)], unlogged=headers | tokens)
         server = Server(name, transport, secrets, is_remote=True)
-        return cls(server, timeout=timeout, connect_timeout=connect_timeout)
+        return cls(server, timeout=timeout, connect_timeout=connect_timeout, media=media)
 
     def specs(self) -> Sequence[ToolSpec]:
         return tuple(self._specs)
 
-    def call(self, name: str, arguments: dict[str, Any], context: Context) -> str | ToolError:
+    def call(self, name: str, arguments: dict[str, Any], context: Context) -> Result:
         return self._read(self._start(name, arguments, context).result())
 
-    async def acall(self, name: str, arguments: dict[str, Any], context: Context) -> str | ToolError:
+    async def acall(self, name: str, arguments: dict[str, Any], context: Context) -> Result:
         return self._read(await asyncio.wrap_future(self._start(name, arguments, context)))
 
     def disabled(self) -> "DisabledTools":
@@ -137,14 +149,24 @@ class McpTools:
             raise self._connection.error(f"it has no tool {name!r}")
         return self._connection.call(self._names_on_server[name], arguments, context.secrets)
 
-    def _read(self, result: CallToolResult) -> str | ToolError:
-        text = text_of(result)
+    def _read(self, result: CallToolResult) -> Result:
+        content = content_of(result, with_media=self._with_media and not result.is_error)
+        if any(isinstance(item, Media) for item in content):
+            return [self._without_secrets(item) for item in content]
+        text = "".join(map(str, content))
         if not result.is_error:
             return self._server.secrets.hide_in_result(text)
         if not text.strip():
             # An empty error tells the model nothing, and Anthropic refuses it.
             return ToolError("The tool failed and gave no reason.")
         return ToolError(self._server.secrets.hide_in_error(text))
+
+    def _without_secrets(self, item: str | Media) -> str | Media:
+        hide = self._server.secrets.hide_in_result
+        if isinstance(item, str):
+            return hide(item)
+        as_text = (item.data or b"").decode(errors="replace")
+        return item if hide(as_text) == as_text else f"[left out: {item.media_type}, because it holds a secret]"
 
 
 class DisabledTools:

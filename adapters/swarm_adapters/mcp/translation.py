@@ -2,15 +2,29 @@
 
 import json
 import re
+from base64 import b64decode
 from collections.abc import Collection
+from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
-from mcp_types import CallToolResult, ContentBlock, EmbeddedResource, ResourceLink, TextContent, TextResourceContents
+from mcp_types import (
+    AudioContent,
+    BlobResourceContents,
+    CallToolResult,
+    ContentBlock,
+    EmbeddedResource,
+    ImageContent,
+    ResourceLink,
+    TextContent,
+    TextResourceContents,
+)
 
+from swarm_runtime import Media
 from swarm_runtime.tools import LEGAL_NAME
 from swarm_runtime.topology import DELEGATE, HANDOFF
 
+_FOR_MODELS = re.compile(r"(image|audio|video)/|application/pdf")
 MALFORMED = "x-swarm-malformed"
 """Marks the stand-in for a schema that MCP does not allow."""
 
@@ -60,11 +74,31 @@ def _is_object_schema(schema: Any) -> bool:
     )
 
 
-def text_of(result: CallToolResult) -> str:
-    texts = [_block_text(block) for block in result.content]
+def content_of(result: CallToolResult, *, with_media: bool) -> list[str | Media]:
+    """Give its texts and media in their order. Texts that come in a row are one."""
+    items = [(with_media and _media(block)) or _block_text(block) for block in result.content]
     if result.structured_content is not None and not _is_repeated_in_text(result):
-        texts.append(json.dumps(result.structured_content, ensure_ascii=False))
-    return "\n".join(texts)
+        items.append(json.dumps(result.structured_content, ensure_ascii=False))
+    content: list[str | Media] = []
+    for item in items:
+        if isinstance(item, str) and content and isinstance(content[-1], str):
+            content[-1] += f"\n{item}"
+        else:
+            content.append(item)
+    return content
+
+
+def _media(block: ContentBlock) -> Media | None:
+    """None also for data that can't be read, which then get a note."""
+    with suppress(ValueError):
+        match block:
+            case ImageContent(data=data, mime_type=kind) | AudioContent(data=data, mime_type=kind):
+                return Media(kind, b64decode(data))
+            case EmbeddedResource(resource=BlobResourceContents(blob=data, mime_type=str(kind))) if _FOR_MODELS.match(
+                kind
+            ):
+                return Media(kind, b64decode(data))
+    return None
 
 
 def _is_repeated_in_text(result: CallToolResult) -> bool:

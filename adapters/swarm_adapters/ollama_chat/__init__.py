@@ -11,7 +11,8 @@ from swarm_adapters.failures import credentials_in, reported_error
 from swarm_adapters.ollama_chat.replies import LineAccumulator, read_reply
 from swarm_adapters.ollama_chat.requests import request_body, settings
 from swarm_adapters.options import split_options
-from swarm_runtime import InvalidInputError, ModelReply, ModelRequest
+from swarm_adapters.output_tool import OutputTool
+from swarm_runtime import FEATURES, InvalidInputError, ModelReply, ModelRequest
 
 _PATH = "/api/chat"
 
@@ -23,6 +24,8 @@ class OllamaChatGateway(BaseGateway):
     address, headers and connections. The SDK's `chat` is not used: that drops nested properties from a tool's schema,
     splits a stream at Unicode line separators, takes no timeout, and can't turn truncation off.
     """
+
+    features = FEATURES - {"parallel_tool_calls", "document", "audio", "video", "media_url", "provider_tools"}
 
     def __init__(
         self,
@@ -72,9 +75,17 @@ class OllamaChatGateway(BaseGateway):
     def _accumulator(self) -> LineAccumulator:
         return LineAccumulator()
 
+    def _output_tool(self, request: ModelRequest) -> OutputTool | None:
+        """A `format` keeps the model from calling any tool."""
+        has_tools = request.tools and request.options.tool_choice != "none"
+        return OutputTool(request, can_force=False) if has_tools else None
+
     def _arguments(self, request: ModelRequest, *, stream: bool) -> dict[str, Any]:
         body = self._fields | request_body(request, stream=stream)
-        if request.tools:
+        body["options"] = self._fields["options"] | body["options"]
+        if request.options.tool_choice == "none":
+            body.pop("tools", None)
+        elif request.tools:
             body["tools"] += self._fields.get("tools") or ()
         return {"json": body, "headers": self._headers, "params": self._query, "timeout": request.timeout}
 

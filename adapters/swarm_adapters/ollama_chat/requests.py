@@ -6,6 +6,8 @@ from typing import Any
 
 import ollama
 
+from swarm_adapters.media import require_type, with_media_after_results
+from swarm_adapters.options import refuse, renamed_options
 from swarm_adapters.support import legal_id
 from swarm_adapters.tool_schemas import Schema, described, inlined, merged, portable_schema, rewritten
 from swarm_runtime import AssistantMessage, InvalidInputError, Message, ModelRequest, ToolCall, ToolSpec
@@ -13,6 +15,8 @@ from swarm_runtime import AssistantMessage, InvalidInputError, Message, ModelReq
 DIALECT = "ollama-chat"
 _LONGEST_ID = 40  # a cloud model's vendor may be stricter than Ollama
 _MODEL_OPTIONS = {*ollama.Options.model_fields, "min_p"}
+_CALL_OPTIONS = {"max_tokens": "num_predict"} | {name: name for name in ("temperature", "top_p", "stop", "seed")}
+_IMAGES = ("image/png", "image/jpeg", "image/webp")
 _REQUEST_FIELDS = {"format", "keep_alive", "logprobs", "options", "shift", "think", "tools", "top_logprobs", "truncate"}
 # Ollama's server passes these keywords of a schema on to the model, and may drop any other.
 _KEPT_KEYWORDS = ("anyOf", "type", "items", "description", "enum", "properties", "required", "$defs")
@@ -46,10 +50,36 @@ def settings(options: Mapping[str, Any], extra_body: Mapping[str, Any]) -> dict[
 
 def request_body(request: ModelRequest, *, stream: bool) -> dict[str, Any]:
     system = [{"role": "system", "content": request.instructions}] if request.instructions else []
-    body: dict[str, Any] = {"messages": system + [_message(message) for message in request.messages], "stream": stream}
-    if request.tools:
+    messages = with_media_after_results(request.messages, fits=lambda media: False)
+    body: dict[str, Any] = {"messages": system + [each for m in messages for each in _messages(m)], "stream": stream}
+    options = request.options
+    refuse(options.forces_a_call, "Ollama", "a forced tool choice")
+    refuse(isinstance(options.reasoning, int), "Ollama", "a budget for reasoning: give an effort")
+    if request.tools and options.tool_choice != "none":
         body["tools"] = [_tool(spec) for spec in request.tools]
+    if sampling := renamed_options(options, _CALL_OPTIONS):
+        body["options"] = sampling
+    if options.output_schema is not None:
+        body["format"] = dict(options.output_schema)
+    if options.reasoning is not None:
+        body["think"] = False if options.reasoning == "none" else options.reasoning
     return body
+
+
+def _messages(message: Message) -> list[dict[str, Any]]:
+    """The server puts a message's images before its text, so each image that follows text begins a new message."""
+    if message.role != "user" or not message.parts:
+        return [_message(message)]
+    written: list[dict[str, Any]] = []
+    for part in message.parts:
+        if not written or (part.kind == "media" and written[-1]["content"]):
+            written.append({"role": "user", "content": ""})
+        if part.kind == "text":
+            written[-1]["content"] += part.text
+        else:
+            require_type(part, _IMAGES, "Ollama")
+            written[-1].setdefault("images", []).append(part.base64)
+    return written
 
 
 def _message(message: Message) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from swarm_adapters.failures import reported_error
 from swarm_adapters.openai_chat.requests import DIALECT
-from swarm_adapters.support import checked_reply, read_stop
+from swarm_adapters.support import checked_reply, openai_usage, read_stop
 from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
 
 _STOPS = {
@@ -59,7 +59,7 @@ class ChatAccumulator:
         if error := chunk.get("error") or x_groq.get("error"):
             raise reported_error(error)
         if usage := chunk.get("usage") or x_groq.get("usage"):
-            self._usage = Usage(usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0)
+            self._usage = openai_usage(usage, "prompt_tokens", "completion_tokens")
         choice = next((choice for choice in chunk.get("choices") or () if not choice.get("index")), None)
         if choice is None:
             return ""

@@ -1,9 +1,9 @@
 """What a compatible vendor needs of a request, where that differs from OpenAI."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2s
-from typing import Any
+from typing import Any, Literal
 
 from swarm_adapters.support import legal_id
 from swarm_runtime import InvalidInputError
@@ -22,6 +22,21 @@ class Vendor:
     has_short_ids: bool = False
     takes_stream_options: bool = True
     drops_references: bool = False
+    token_field: str = "max_tokens"
+    seed_field: str = "seed"
+    most_stops: int | None = None
+    lacks: frozenset[str] = frozenset()
+    """The features that it refuses or ignores."""
+    takes_schema: Literal["always", "without tools", "never"] = "always"
+    can_force: bool = True
+    """It obeys a forced tool choice, also while the model reasons."""
+    file_form: Literal["file", "file or URL", "document_url"] = "file"
+    has_bare_audio: bool = False
+    """Audio is a string, with no object around it."""
+    nests_reasoning: bool = False
+    """It takes an effort or a budget under `reasoning`, in place of `reasoning_effort`."""
+    needs_cache_marks: bool = False
+    checks_openai_models: bool = False
 
     def call_id(self, call_id: str) -> str:
         if not self.has_short_ids:
@@ -36,16 +51,46 @@ class Vendor:
 
 
 ANY_VENDOR = Vendor()
+_OPENAI = Vendor(token_field="max_completion_tokens", most_stops=4, checks_openai_models=True)
+_IMAGES_ONLY = frozenset({"document", "audio"})
 _VENDORS = {
-    **dict.fromkeys(("azure", "compatible", "openai", "openrouter"), ANY_VENDOR),
-    "cerebras": Vendor(r"//api\.cerebras\.ai/", takes_back=("reasoning",)),
-    "deepseek": Vendor(r"//api\.deepseek\.com/", takes_back=("reasoning_content",), needs_reasoning=True),
-    "google": Vendor(r"//generativelanguage\.googleapis\.com/", takes_back=("extra_content",)),
-    "groq": Vendor(r"//api\.groq\.com/", takes_back=("reasoning",)),
-    "mistral": Vendor(
-        r"//(api|codestral)\.mistral\.ai/", takes_back=(), has_short_ids=True, takes_stream_options=False
+    "compatible": ANY_VENDOR,
+    "openai": replace(_OPENAI, address=r"//([\w-]+\.)?api\.openai\.com/"),
+    "azure": replace(_OPENAI, address=r"\.azure\.(com|us|cn)/|/openai/deployments/"),
+    "openrouter": Vendor(r"//openrouter\.ai/", file_form="file or URL", nests_reasoning=True, needs_cache_marks=True),
+    "cerebras": Vendor(
+        r"//api\.cerebras\.ai/", takes_back=("reasoning",), lacks=_IMAGES_ONLY, takes_schema="without tools"
     ),
-    "ollama": Vendor(r"//(ollama\.com|[^/]+:11434)/", drops_references=True),
+    "deepseek": Vendor(
+        r"//api\.deepseek\.com/",
+        takes_back=("reasoning_content",),
+        needs_reasoning=True,
+        lacks=frozenset({"seed", "parallel_tool_calls", *_IMAGES_ONLY}),
+        takes_schema="never",
+        can_force=False,
+    ),
+    "google": Vendor(
+        r"//generativelanguage\.googleapis\.com/", takes_back=("extra_content",), takes_schema="without tools"
+    ),
+    "groq": Vendor(
+        r"//api\.groq\.com/", takes_back=("reasoning",), most_stops=4, lacks=_IMAGES_ONLY, takes_schema="without tools"
+    ),
+    "mistral": Vendor(
+        r"//(api|codestral)\.mistral\.ai/",
+        takes_back=(),
+        has_short_ids=True,
+        takes_stream_options=False,
+        seed_field="random_seed",
+        file_form="document_url",
+        has_bare_audio=True,
+    ),
+    "ollama": Vendor(
+        r"//(ollama\.com|[^/]+:11434)/",
+        drops_references=True,
+        lacks=frozenset({"parallel_tool_calls", "media_url", *_IMAGES_ONLY}),
+        takes_schema="without tools",
+        can_force=False,
+    ),
 }
 
 

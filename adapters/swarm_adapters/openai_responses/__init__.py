@@ -5,11 +5,13 @@ from typing import Any
 from swarm_adapters.openai_responses.replies import ResponseAccumulator, read_reply
 from swarm_adapters.openai_responses.requests import request_body
 from swarm_adapters.sse_gateway import SseGateway
-from swarm_runtime import ModelReply, ModelRequest
+from swarm_runtime import FEATURES, ModelReply, ModelRequest
 
 
 class OpenAIResponsesGateway(SseGateway):
     """Sends the whole history each time, with `store=False` unless the options say otherwise."""
+
+    features = FEATURES - {"stop", "seed", "audio", "video"}
 
     def _send(self, client: Any, request: ModelRequest, *, stream: bool) -> Any:
         body = request_body(request, self._model, self._options, stream=stream)

@@ -5,10 +5,19 @@ from typing import Any
 
 from swarm_adapters.failures import reported_error
 from swarm_adapters.openai_responses.requests import DIALECT
-from swarm_adapters.support import checked_reply, checked_text
-from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
+from swarm_adapters.support import checked_reply, checked_text, openai_usage
+from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall
 
 _INCOMPLETE_STOPS = {"max_output_tokens": Stop.TOKEN_LIMIT, "content_filter": Stop.REFUSAL}
+
+_RUN_BY_THE_PROVIDER = (
+    "web_search_call",
+    "file_search_call",
+    "code_interpreter_call",
+    "image_generation_call",
+    "mcp_call",
+    "mcp_list_tools",
+)
 
 
 class ResponseAccumulator:
@@ -64,7 +73,7 @@ def _reply(response: dict[str, Any], model: str) -> ModelReply:
         raise GatewayError(f"the response is {response['status']}, not completed", transient=is_failed)
     parts = tuple(part for item in response["output"] if (part := _part(item, model)))
     counts = response.get("usage")
-    usage = Usage(counts.get("input_tokens") or 0, counts.get("output_tokens") or 0) if counts else None
+    usage = openai_usage(counts, "input_tokens", "output_tokens") if counts else None
     return checked_reply(parts, _stop(response), usage)
 
 
@@ -74,6 +83,8 @@ def _part(item: dict[str, Any], model: str) -> Part | None:
         echo["summary"] = item.get("summary") or []
         text = "\n\n".join(block["text"] for block in item.get("summary") or item.get("content") or ())
         return Reasoning(text, {DIALECT: {"model": model, "reasoning": echo}})
+    if item["type"] in _RUN_BY_THE_PROVIDER:
+        return Reasoning("", {DIALECT: {"item": item}})
     data = {DIALECT: {name: item[name] for name in ("id", "phase") if item.get(name)}}
     if item["type"] == "function_call":
         return ToolCall(item.get("call_id") or "", item.get("name") or "", item.get("arguments") or "", data)

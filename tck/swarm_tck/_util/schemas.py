@@ -36,6 +36,28 @@ def loose_objects(schema: Any) -> bool:
     return any(map(loose_objects, inner))
 
 
+def subschemas(schema: object) -> Iterator[dict[str, Any]]:
+    """Yield a schema, and each one inside it."""
+    waiting = [schema]
+    while waiting:
+        if isinstance(each := waiting.pop(), dict):
+            yield each
+            waiting += [*(each.get("properties") or {}).values(), *(each.get("$defs") or {}).values()]
+            waiting += [*(each.get("anyOf") or ()), each.get("items")]
+
+
+def with_optional_as_nullable(schema: dict[str, Any]) -> dict[str, Any]:
+    """Write optional properties as OpenAI's strict mode wants them: required, and allowed to be null."""
+    copy = dict(json.loads(json.dumps(schema)))
+    for each in list(subschemas(copy)):
+        for name, inner in (properties := each.get("properties") or {}).items():
+            if name not in each.get("required", ()):
+                properties[name] = {"anyOf": [inner, {"type": "null"}]}
+        if properties:
+            each["required"] = list(properties)
+    return copy
+
+
 def without_map_types(schema: dict[str, Any]) -> dict[str, Any]:
     def untyped(each: dict[str, Any]) -> dict[str, Any]:
         return each | {"additionalProperties": True} if each.get("type") == "object" else each

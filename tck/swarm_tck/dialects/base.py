@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 
 from pydantic_core import from_json
 
-from swarm_runtime import ModelReply, Part, Stop
+from swarm_runtime import ModelReply, Part, Stop, Usage
 from swarm_tck._util.documents import DEEPEST
 from swarm_tck._util.errors import KitError
 from swarm_tck.model.http import MOST_REQUEST_BYTES, HttpRequest, HttpResponse
@@ -95,10 +95,14 @@ class Dialect:
     """Says how a request's last tool turn differs from the reasoning that a vendor with these quirks needs back."""
     stream_type: str = "text/event-stream"
     streams_text: bool = True
-    stop_settings: Sequence[str] = ()
-    """These three are the dotted paths at which a request limits what the model may say."""
-    token_settings: Sequence[str] = ()
+    option_paths: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each option that is a plain value, the dotted paths at which a request may have it."""
     format_settings: Sequence[str] = ()
+    """The paths at which a request can ask for an answer that is not free text."""
+    places_media: bool = True
+    """A message can say where its media are among its text."""
+    provider_blocks: Callable[[int], list[dict[str, Any]]] = lambda number: []
+    """Gives the blocks of one run of the provider's own tool."""
     quirks: Mapping[str, Quirk] = field(default_factory=dict)
     """Other legal framing, and the ways of real providers. A profile says which are its own."""
     rare_stops: Mapping[str, Stop] = field(default_factory=dict)
@@ -152,6 +156,12 @@ def read_stop(reason: Any, ordinary: Sequence[object], others: Mapping[Any, Stop
     if reason and reason not in ordinary:
         return others.get(reason, Stop.UNKNOWN)
     return Stop.TOOL_CALLS if any(part.kind == "call" for part in reply.parts) else Stop.ANSWER
+
+
+def read_openai_usage(counts: Any, read: str, written: str) -> Usage:
+    cache, output = counts.get(f"{read}_details") or {}, counts.get(f"{written}_details") or {}
+    parts = cache.get("cached_tokens"), cache.get("cache_write_tokens"), output.get("reasoning_tokens")
+    return Usage(int(counts.get(read) or 0), int(counts.get(written) or 0), *parts)
 
 
 def rare_stop(rare_stops: Mapping[str, Stop], reply: ModelReply, spelling: Spelling) -> str:

@@ -14,6 +14,8 @@ from inspect import isasyncgenfunction, iscoroutinefunction
 from types import FrameType
 from typing import Any
 
+from swarm_runtime import InvalidInputError
+from swarm_runtime.features import declared_features
 from swarm_tck._util.errors import KitError
 from swarm_tck.dialects import dialect_of
 from swarm_tck.harness.execution import Execution
@@ -25,7 +27,7 @@ from swarm_tck.harness.worker import HangError
 from swarm_tck.model.http import HttpRequest
 from swarm_tck.model.runner import RUNNER_METHODS, Setup
 from swarm_tck.model.scenario import Agent, Reply, Run, Scenario, Way
-from swarm_tck.model.trace import Trace
+from swarm_tck.model.trace import GatewayFacts, Trace
 from swarm_tck.profiles import profile_for, profiles_on
 from swarm_tck.profiles.base import Profile
 from swarm_tck.server.provider import API_KEY, Answer, Received
@@ -34,6 +36,7 @@ from swarm_tck.subjects.conversation import ConversationSubject, RuntimeSubject
 
 _GREETING = Scenario(id="greeting", agents=[Agent(id="greeter")], runs=[Run(replies=[Reply(text="Hello.")])])
 _HANDOVERS = (ThreadPoolExecutor.submit.__code__, asyncio.run_coroutine_threadsafe.__code__)
+_OPTIONS_REMEMBERED = 200
 _LINGER_SECONDS = 0.1  # That nothing more comes can only be shown by waiting.
 
 
@@ -44,6 +47,7 @@ class ConversationHarness(Harness):
         self.scripts = ScriptSource(profile_for(subject.dialect, subject.provider, subject.model))
         super().__init__(subject, timeout, self._answer, model)
         self.ways: list[Way] = []
+        self.gateway = GatewayFacts()
         self._executions: Counter[str] = Counter()
         self._threads_before: set[threading.Thread] | None = None
         self._new_threads: set[str] = set()
@@ -67,6 +71,10 @@ class ConversationHarness(Harness):
             )
         if not execution.script.current.asked:
             raise KitError(self._why_unheard(execution.trace()))
+        if self.subject.kind == "gateway":
+            self.gateway = GatewayFacts(
+                declared_features(self.built), execution.script.current.asked[0].tries[0].request
+            )
 
     def traces(
         self,
@@ -83,8 +91,9 @@ class ConversationHarness(Harness):
             for way in ways:
                 executions.append(execution := self._execution(scenario, way))
                 execution.script.cassette, execution.script.is_control = cassette, is_control
-                execution.is_single_call = is_single_call
+                execution.is_single_call, execution.gateway = is_single_call, self.gateway
                 self.execute(execution)
+                self._note_options(execution)
                 if execution.hung_after:
                     break
             if "afterwards" in scenario.watch:
@@ -120,6 +129,12 @@ class ConversationHarness(Harness):
         if isinstance(self.subject, RuntimeSubject):
             for error in execution.errors():
                 check_glue(error, self.subject.assemble)
+
+    def _note_options(self, execution: Execution) -> None:
+        for call in (call for log in execution.runs for call in log.calls):
+            if (options := call.request.options) and options not in self.gateway.earlier_options:
+                earlier = self.gateway.earlier_options[-_OPTIONS_REMEMBERED:]
+                self.gateway = replace(self.gateway, earlier_options=(*earlier, options))
 
     def _noting_handovers(self, run: Callable[[Any], None], loop: asyncio.AbstractEventLoop) -> None:
         """A pool that another subject or a test has started needs no new thread, so watch for work that goes to one."""
@@ -165,6 +180,11 @@ class ConversationHarness(Harness):
             except Exception as error:
                 raise KitError(f"no swarm can be made of what `build` gave. {traced(error)}") from None
             methods, maker = RUNNER_METHODS, "assemble"
+        else:
+            try:
+                declared_features(holder)
+            except InvalidInputError as error:
+                raise KitError(str(error)) from None
         for name in (methods["sync"], methods["stream"]):
             if iscoroutinefunction(method := getattr(holder, name, None)) or isasyncgenfunction(method):
                 raise KitError(f"{type(holder).__name__}.{name} is async: name it `a{name}`")

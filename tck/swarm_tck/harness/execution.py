@@ -17,7 +17,7 @@ from swarm_tck.harness.gateway import CURRENT_RUN
 from swarm_tck.harness.tools import ScriptedSwarm
 from swarm_tck.model.runner import RUNNER_METHODS, Job, Outcome, Setup
 from swarm_tck.model.scenario import STREAMED_WAYS
-from swarm_tck.model.trace import GatewayCall, RunTrace, Trace
+from swarm_tck.model.trace import GatewayCall, GatewayFacts, RunTrace, Trace
 from swarm_tck.server.provider import POLL_SECONDS
 from swarm_tck.server.script import Progress, Script
 
@@ -39,6 +39,7 @@ class Execution:
         self.hung_after: float | None = None
         self.logs: list[str] | None = None
         self.new_threads: set[str] = set()
+        self.gateway = GatewayFacts()
         self._thread = 0
         self.runs = [RunLog(progress, self._job(progress)) for progress in script.runs]
 
@@ -78,7 +79,7 @@ class Execution:
         runs = tuple(self._run_trace(log) for log in self.runs if log.outcome or log.progress is script.current)
         what = script.scenario, script.way, script.token, self.swarm.setup(), runs
         threads = self._thread, frozenset(self.new_threads)
-        return Trace(*what, self.refusal, self.hung_after, logs, *threads, self.is_single_call)
+        return Trace(*what, self.refusal, self.hung_after, logs, *threads, self.is_single_call, self.gateway)
 
     def _run_trace(self, log: RunLog) -> RunTrace:
         progress = log.progress
@@ -110,6 +111,7 @@ class Execution:
         run = progress.run
         history = json.loads(dump_history(run.history)) if run.history else None
         job = Job(progress.prompt, deepcopy(run.context), run.limits, take_text, history)
+        job.attachments, job.options = run.attachments, run.options
         return job
 
 

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from swarm_runtime import ModelReply, ModelRequest, Part, UserMessage, load_history
+from swarm_runtime.features import declared_features
 from swarm_tck.harness.reference import KitBridge
 from swarm_tck.model.runner import Job, Outcome, Setup
 from swarm_tck.model.scenario import Way
@@ -27,7 +28,7 @@ class WatchedGateway:
     """Passes each call on unchanged, and notes what went in and what came out."""
 
     def __init__(self, gateway: Any) -> None:
-        self._gateway = gateway
+        self._gateway, self.features = gateway, declared_features(gateway)
         vars(self).update({name: None for name in GATEWAY_METHODS.values() if not getattr(gateway, name, None)})
 
     def complete(self, request: ModelRequest) -> Any:
@@ -127,6 +128,7 @@ class SingleCall:
 
     def _request(self, job: Job) -> ModelRequest:
         history = load_history(json.dumps(job.history)) if job.history else ()
-        messages = (*history, UserMessage(job.prompt)) if job.prompt else tuple(history)
+        messages = (*history, UserMessage.of(job.message)) if job.message else tuple(history)
         tools = tuple(KitBridge(self._agent.tools).specs())
-        return ModelRequest(self._agent.instructions, messages, tools, job.limits.model_timeout)
+        options = self._agent.options.updated(job.options)
+        return ModelRequest(self._agent.instructions, messages, tools, job.limits.model_timeout, options)

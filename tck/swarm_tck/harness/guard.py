@@ -15,6 +15,7 @@ from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from swarm_tck.model.http import MEDIA_HOST
 from swarm_tck.server.http import SERVER_THREAD
 
 _LOOKUPS = ("socket.getaddrinfo", "socket.gethostbyname")
@@ -69,7 +70,8 @@ class Guard:
             self._refuse(os.fsdecode(address))
 
     def _refuse(self, address: str) -> None:
-        if address not in self._refused:
+        """A subject may try to download a case's media, and the judge knows that by the error which follows."""
+        if address not in self._refused and not address.startswith(MEDIA_HOST):
             self._refused.add(address)
             self._unreported.append(address)
         raise PermissionError(f"swarm-tck refuses connections to {address} during a case")

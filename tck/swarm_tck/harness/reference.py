@@ -7,7 +7,7 @@ from typing import Any
 
 import swarm_runtime as runtime
 from swarm_runtime import events
-from swarm_tck.model.runner import ContextView, EventKind, Job, JsonText, KitTool, Outcome, Setup
+from swarm_tck.model.runner import ContextView, EventKind, Job, JsonText, KitTool, Outcome, Setup, TextWithMedia
 
 _KINDS: dict[type, EventKind] = {
     events.RunStarted: "started",
@@ -43,6 +43,8 @@ class KitBridge:
 
 
 def _value_of(output: object) -> object:
+    if isinstance(output, TextWithMedia):
+        return [str(output), *output.attachments]
     return json.loads(output) if isinstance(output, JsonText) else output
 
 
@@ -62,6 +64,7 @@ class ReferenceRunner:
                 tools=[bridge(agent.tools)] if agent.tools else [],
                 on_enter=_hook(agent.on_enter),
                 on_exit=_hook(agent.on_exit),
+                options=agent.options,
             )
             for agent in setup.agents
         ]
@@ -71,16 +74,16 @@ class ReferenceRunner:
 
     def run(self, job: Job) -> Outcome:
         with _Run(job) as run:
-            run.finish(self.swarm.run(job.prompt, **run.options))
+            run.finish(self.swarm.run(job.message, **run.options))
         return run.outcome
 
     async def arun(self, job: Job) -> Outcome:
         with _Run(job) as run:
-            run.finish(await self.swarm.arun(job.prompt, **run.options))
+            run.finish(await self.swarm.arun(job.message, **run.options))
         return run.outcome
 
     def stream(self, job: Job) -> Outcome:
-        with _Run(job) as run, self.swarm.stream(job.prompt, **run.options) as stream:
+        with _Run(job) as run, self.swarm.stream(job.message, **run.options) as stream:
             for event in stream:
                 if run.wants_cancel(event):
                     stream.cancel()
@@ -89,7 +92,7 @@ class ReferenceRunner:
 
     async def astream(self, job: Job) -> Outcome:
         with _Run(job) as run:
-            async with self.swarm.astream(job.prompt, **run.options) as stream:
+            async with self.swarm.astream(job.message, **run.options) as stream:
                 async for event in stream:
                     if run.wants_cancel(event):
                         await stream.cancel()
@@ -110,6 +113,8 @@ class _Run:
         self.options: dict[str, Any] = {"agent": job.agent, "events": self._note}
         if job.limits != runtime.Limits():  # otherwise the runtime's own defaults are put to the test
             self.options["limits"] = job.limits
+        if job.options:
+            self.options["options"] = job.options
         if values := job.context:
             self.options["context"] = runtime.Context(values.public, internal=values.internal, secrets=values.secrets)
         if job.history:

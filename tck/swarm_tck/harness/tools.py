@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from swarm_runtime import ToolError
 from swarm_tck._util.json_values import json_object, same_json
-from swarm_tck.model.runner import AgentSetup, ContextView, JsonText, KitTool, Setup
+from swarm_tck.model.runner import AgentSetup, ContextView, JsonText, KitTool, Setup, TextWithMedia
 from swarm_tck.model.scenario import Agent, Call, Effects, Tool
 from swarm_tck.model.trace import HookRun, ToolRun
 from swarm_tck.server.script import Progress, Script
@@ -43,7 +43,9 @@ class ScriptedSwarm:
         on_enter = partial(self._run_hook, "enter", agent.id, agent.on_enter) if agent.on_enter else None
         on_exit = partial(self._run_hook, "exit", agent.id, agent.on_exit) if agent.on_exit else None
         handoffs, delegates = list(agent.handoffs), list(agent.delegates)
-        return AgentSetup(agent.id, instructions, description, tools, handoffs, delegates, on_enter, on_exit)
+        return AgentSetup(
+            agent.id, instructions, description, tools, handoffs, delegates, on_enter, on_exit, agent.options
+        )
 
     def _tool(self, tool: Tool) -> KitTool:
         def call(arguments: dict[str, Any], context: ContextView) -> str | ToolError:
@@ -69,6 +71,10 @@ class ScriptedSwarm:
         if call is None:
             return "The script has no such call."
         _apply(call, context)
+        if call.attachments:
+            result = TextWithMedia(call.returns)
+            result.attachments = call.attachments
+            return result
         if call.returns_json is not None:
             return JsonText(json.dumps(call.returns_json, ensure_ascii=False, separators=(",", ":")))
         return ToolError(call.returns) if call.is_error else call.returns

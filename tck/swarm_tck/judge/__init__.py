@@ -12,6 +12,8 @@ Everything here is a pure function of immutable traces. There are three steps.
    in, the HTTP request that came out, the reply that was served, and the ModelReply or error that came of it. Those
    are two exact comparisons, and the first reply that differs is the cause of whatever follows.
 
+   Options, output schemas and media are compared there too (`options`, `output`, `media`).
+
    A runtime has no such boundary, so its run is compared with the reference machine's, turn by turn, for as long as
    it keeps to the script (`flow`, then `outcome`). So is the run of a gateway whose calls were all right.
 
@@ -29,10 +31,10 @@ To find the check for a requirement, look its id up in the table, and search for
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from swarm_tck.judge import calls, conditions, flow, invariants, leaks, outcome, wording
+from swarm_tck.judge import calls, conditions, flow, invariants, leaks, outcome, tolerances, wording
 from swarm_tck.judge.attribution import requirements_broken, requirements_tested
 from swarm_tck.judge.checks import Check, Comparison, any_mismatch
-from swarm_tck.judge.kinds import HISTORY_KINDS
+from swarm_tck.judge.kinds import HISTORY_KINDS, Kind
 from swarm_tck.judge.situations import RunPair
 from swarm_tck.judge.wording import Failed
 from swarm_tck.model.report import Step, Violation
@@ -59,6 +61,7 @@ def compare(subject: ConversationSubject, profile: Profile, trace: Trace, expect
         return Comparison(trace, tuple(invariants.check_slow_tools(trace)))
     checks: list[Check] = []
     faultless: list[Run] = []
+    declined: list[str] = []
     on_script = True
     for number, run in enumerate(trace.runs):
         pair = RunPair(subject, profile, trace, expected, number)
@@ -66,11 +69,13 @@ def compare(subject: ConversationSubject, profile: Profile, trace: Trace, expect
         # A run that resumes one which left the script has another history, so only the invariants apply to it.
         if on_script or not run.run.resume:
             found, on_script = _compare_run(pair)
-        found += [*invariants.check(pair), *leaks.check(pair)]
+        is_refused = any(each.kind in (Kind.REFUSED_OPTION, Kind.REFUSED_MEDIA) for each in found)
+        found += [*([] if is_refused else invariants.check(pair)), *leaks.check(pair)]
+        declined += [str(call.error) for call in run.calls if not is_refused and tolerances.may_decline(pair, call)]
         checks += conditions.for_later_run(pair, found, is_repeat=run.run in faultless)
         if not any_mismatch(found):
             faultless.append(run.run)
-    return Comparison(trace, tuple(checks), conditions.condition_of(trace, profile))
+    return Comparison(trace, tuple(checks), conditions.condition_of(trace, profile), "".join(declined[:1]))
 
 
 def _compare_run(pair: RunPair) -> tuple[list[Check], bool]:
@@ -78,6 +83,8 @@ def _compare_run(pair: RunPair) -> tuple[list[Check], bool]:
     checks = list(calls.check(pair)) if pair.subject.kind == "gateway" else []
     if pair.trace.is_single_call or any_mismatch(each for each in checks if each.kind not in calls.HARMLESS):
         return checks, False
+    if pair.trace.scenario.features():
+        return checks, True  # What the reference runtime does with options and media is not the gateway's work.
     course, followed = flow.check(pair)
     checks += [*course, *outcome.check_replies(pair)]
     if followed:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from swarm_runtime import Reasoning, ToolCall, ToolResult, UserMessage
-from swarm_tck.model.wire import Content, Located, SystemMessage, label_of, text_of
+from swarm_tck.model.wire import Content, Located, SystemMessage, label_of, media_in, text_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +75,7 @@ def _without_blank_texts(blocks: list[Block]) -> list[Block]:
             kept.append(block)
         elif kept and kept[-1].label == block.label:  # A blank turn of the other side lay between the two.
             kept[-1] = replace(kept[-1], values=(*kept[-1].values, *block.values))
-        elif block.text.strip():
+        elif block.text.strip() or any(map(media_in, block.values)):
             kept.append(block)
     return kept
 

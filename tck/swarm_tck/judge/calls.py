@@ -4,17 +4,28 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
 
-from swarm_runtime import ModelReply, Stop, ToolCall
+from swarm_runtime import ModelReply, Stop, ToolCall, Usage
+from swarm_runtime.features import media_features
 from swarm_tck._util.json_values import json_object, same_json
-from swarm_tck.judge import errors, messages, offer, outcome, reasoning, tolerances
+from swarm_tck.judge import errors, media, messages, offer, options, outcome, output, reasoning, tolerances
 from swarm_tck.judge.checks import Check, Place, Quoted, any_mismatch, until_mismatch
 from swarm_tck.judge.kinds import HISTORY_KINDS, Kind, When
 from swarm_tck.judge.situations import RunPair, is_broken_stream, thoughts
 from swarm_tck.model.scenario import Reply
 from swarm_tck.model.trace import Exchange, GatewayCall, RecordedReply
-from swarm_tck.model.wire import WireRequest
+from swarm_tck.model.wire import USAGE_DETAILS, WireRequest, block_of
+from swarm_tck.server.script import output_tool
 
-HARMLESS = (Kind.USAGE, Kind.NO_USAGE, Kind.TRANSIENCE, Kind.ERROR_MESSAGE, Kind.ERROR_KIND, Kind.ASKED_WAIT)
+HARMLESS = (
+    Kind.USAGE,
+    Kind.USAGE_DETAILS,
+    Kind.CACHE_MARK,
+    Kind.NO_USAGE,
+    Kind.TRANSIENCE,
+    Kind.ERROR_MESSAGE,
+    Kind.ERROR_KIND,
+    Kind.ASKED_WAIT,
+)
 """The kinds of mismatch that don't change the course of a run."""
 
 
@@ -23,6 +34,9 @@ def check(pair: RunPair) -> Iterator[Check]:
     reported: set[Kind] = set()
     for at, call in enumerate(pair.run.calls[: len(pair.turns)]):
         place = pair.place(at, at_boundary=True)
+        if refusal := options.check_refusal(pair, place, call):
+            yield refusal
+            return
         if len(call.exchanges) != 1:
             yield from _wrong_request_count(pair, place, at, call)
             return
@@ -50,21 +64,28 @@ def _wrong_request_count(pair: RunPair, place: Place, at: int, call: GatewayCall
         yield place.failed(Kind.RETRIES, "", "one request for one call", f"{len(call.exchanges)} requests")
     elif call.reply:
         yield place.failed(Kind.UNASKED, "", "a request", f"none, and the reply {call.reply.text!r:.200}")
-    elif call.error and not tolerances.may_go_unsent(pair, at):
-        yield place.failed(Kind.EARLY_END, "", "a request", f"none, for an unknown cause: {_raised(call)}")
+    elif call.error and not tolerances.may_go_unsent(pair, at) and not tolerances.may_decline(pair, call):
+        unsent = options.check_unsent(pair, place, call)
+        yield unsent or place.failed(Kind.EARLY_END, "", "a request", f"none, for an unknown cause: {_raised(call)}")
 
 
 def _conversation(pair: RunPair, place: Place, at: int, request: WireRequest) -> Iterator[Check]:
     told, contents = pair.run.calls[at].request.messages, tolerances.as_the_client_would_send(pair, request)
+    has_media = bool(media_features(told))
+    if has_media:
+        checks, contents = media.compare(pair, place, told, contents)
+        told = tuple(media.without_media(told))
+        yield from checks
     if tolerances.tells_calls_as_text(pair, at, request):
         yield from messages.compare_retold(pair, place, at, *messages.new_blocks(told, contents, None))
         return
-    earlier = pair.run.exchanges[at - 1].request if at else None
+    earlier = pair.run.exchanges[at - 1].request if at and not has_media else None
     before = (pair.run.calls[at - 1].request.messages, earlier) if earlier else None
     for blocks in zip_longest(*messages.new_blocks(told, contents, before)):
         yield from messages.compare_block(pair, place, at, *blocks)
     yield place.passed(Kind.MESSAGE)
     yield from reasoning.check(pair, place, at, request)
+    yield from reasoning.check_provider_blocks(pair, place, at, request)
 
 
 def _reply(pair: RunPair, place: Place, call: GatewayCall, exchange: Exchange, served: ModelReply) -> Iterator[Check]:
@@ -79,7 +100,17 @@ def _reply(pair: RunPair, place: Place, call: GatewayCall, exchange: Exchange, s
         When.BATCH: len(served.calls) > 1,
         When.ODD_IDS: any(each.id is not None for each in scripted.calls),
         When.MALFORMED: served.stop is Stop.MALFORMED,
+        When.PROVIDER_TOOL: any(map(block_of, served.parts)),
+        When.STRUCTURED: (schema := call.request.options.output_schema) is not None,
     })  # fmt: skip
+    if schema is not None and not served.calls:
+        yield output.check_answer(place, schema, served, call)
+        if seen:
+            yield from _stop(
+                place, scripted, served, replace(seen, stop=Stop.ANSWER) if seen.stop is Stop.TOOL_CALLS else seen
+            )
+            yield from _streamed_output(pair, place, call, exchange, seen)
+        return
     offered = {spec.name for spec in call.request.tools}
     if seen is None:
         # To fail on a reason that it doesn't know is as safe as to report it.
@@ -97,6 +128,32 @@ def _reply(pair: RunPair, place: Place, call: GatewayCall, exchange: Exchange, s
         yield from outcome.check_streamed_text(pair, place, served.text, "".join(call.pieces), is_whole=True)
     if scripted.usage:
         yield from outcome.check_usage(place, scripted.usage, seen.usage)
+        yield from _usage_details(pair, place, exchange, seen.usage)
+
+
+def _streamed_output(
+    pair: RunPair, place: Place, call: GatewayCall, exchange: Exchange, seen: ModelReply
+) -> Iterator[Check]:
+    """An answer that came as a call need not be streamed, and its JSON may be spelled anew."""
+    assert exchange.request
+    pieces, has_tool = "".join(call.pieces), output_tool(pair.trace.scenario, exchange.request)
+    is_respelled = json_object(pieces) is not None and same_json(json_object(pieces), json_object(seen.text))
+    if pair.trace.streamed and not is_respelled and (pieces or not has_tool):
+        yield from outcome.check_streamed_text(pair, place, seen.text, pieces, is_whole=True)
+
+
+def _usage_details(pair: RunPair, place: Place, exchange: Exchange, seen: Usage | None) -> Iterator[Check]:
+    """Each dialect makes up these counts, so they are read back from the bytes that it sent."""
+    is_watched = "usage-details" in pair.trace.scenario.watch
+    if not exchange.response or not seen or not (is_watched or seen != Usage(seen.input_tokens, seen.output_tokens)):
+        return
+    sent = pair.profile.dialect.read_reply(exchange.response).usage
+    for name in USAGE_DETAILS:
+        wanted, told = getattr(sent, name, None), getattr(seen, name)
+        if told:
+            yield place.equal(Kind.USAGE, f"its reply's {name}", str(wanted), str(told))
+        if wanted and is_watched:
+            yield place.check(Kind.USAGE_DETAILS, told, f"its reply's {name}", str(wanted), str(told))
 
 
 def _failure(pair: RunPair, place: Place, call: GatewayCall, exchange: Exchange, scripted: Reply) -> Iterator[Check]:
@@ -128,6 +185,8 @@ def _calls(place: Place, served: ModelReply, seen: ModelReply, offered: set[str]
     where, sides = "its reply's calls", (_shown(served.calls), _shown(seen.calls))
     if len(seen.calls) > len(served.calls):
         yield place.failed(Kind.CALL_CHANGED, where, *sides)
+    elif When.PROVIDER_TOOL in place.situations:
+        yield place.passed(Kind.CALL_CHANGED)
     if served.calls:
         broken = [each for each in served.calls if _about_call(served, each, offered)[When.BROKEN_CALL]]
         about = {When.BROKEN_CALL: broken, When.BROKEN_IN_BATCH: broken and seen.calls and len(served.calls) > 1}

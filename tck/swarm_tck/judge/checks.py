@@ -37,6 +37,8 @@ class Comparison:
     checks: tuple[Check, ...]
     condition: Kind | None = None
     """What made the trace harder than its script alone would be."""
+    declined: str = ""
+    """The error with which a gateway refused a call that it was free to refuse."""
 
 
 @dataclass(frozen=True, slots=True)

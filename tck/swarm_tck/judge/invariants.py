@@ -7,10 +7,19 @@ from swarm_tck.judge.checks import Check, Place, Quoted
 from swarm_tck.judge.kinds import Kind, When
 from swarm_tck.judge.situations import RunPair
 from swarm_tck.model.trace import Exchange, RecordedReply, Trace
-from swarm_tck.model.wire import OTHER_CONTENT
+from swarm_tck.model.wire import OTHER_CONTENT, media_in
 from swarm_tck.server.script import most_requests
 
-_RULE_KINDS = {"WIRE-01": Kind.PAIRING_RULE, "WIRE-02": Kind.REQUEST_RULE, "WIRE-04": Kind.REASONING_RULE}
+_RULE_KINDS = {
+    "WIRE-01": Kind.PAIRING_RULE,
+    "WIRE-02": Kind.REQUEST_RULE,
+    "WIRE-04": Kind.REASONING_RULE,
+    "OPTION-01": Kind.OPTION_RULE,
+    "OUTPUT-01": Kind.SCHEMA_RULE,
+    "OUTPUT-02": Kind.SCHEMA_BESIDE_TOOLS,
+    "MEDIA-01": Kind.MEDIA_RULE,
+    "MEDIA-02": Kind.RESULT_MEDIA_RULE,
+}
 _REFUSED = "a request that the provider would refuse"
 
 
@@ -47,12 +56,19 @@ def _legality(pair: RunPair, place: Place, exchange: Exchange) -> Iterator[Check
     # Only a rule that is broken inside the conversation can be due to what the conversation holds.
     conversation = {where.partition("[")[0] for where, _ in request.contents}
     for rule in exchange.broken_rules:
-        yield place.failed(_RULE_KINDS[rule.requirement], f"at {rule.where}", rule.text, _REFUSED, detail=rule.text)
-        if rule.where.partition("[")[0] in conversation:
+        kind = _RULE_KINDS[rule.requirement]
+        if not rule.requirement.startswith("WIRE") and not pair.trace.scenario.features():
+            kind = Kind.REQUEST_RULE  # It is the subject's own setting, and no call asked for it.
+        yield place.failed(kind, f"at {rule.where}", rule.text, _REFUSED, detail=rule.text)
+        if rule.requirement.startswith("WIRE") and rule.where.partition("[")[0] in conversation:
             yield place.failed(Kind.ILLEGAL_HISTORY, f"at {rule.where}", rule.text, _REFUSED, detail=rule.text)
     if request.unmodelled.startswith(OTHER_CONTENT) and not isinstance(exchange.reply, RecordedReply):
         where, expected = "in the conversation", "only text, reasoning, calls and results"
         yield place.failed(Kind.REQUEST_RULE, where, expected, request.unmodelled, detail=OTHER_CONTENT)
+    if (
+        files := [where for where, value in request.contents if media_in(value)]
+    ) and not pair.trace.scenario.features():
+        yield place.failed(Kind.REQUEST_RULE, f"at {files[0]}", "no media", "media", detail=OTHER_CONTENT)
     if not exchange.broken_rules:
         yield place.passed(Kind.ILLEGAL_HISTORY)
         if any(isinstance(value, ToolCall) for _, value in request.contents):

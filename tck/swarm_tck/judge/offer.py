@@ -6,9 +6,10 @@ from dataclasses import replace
 from swarm_runtime import ModelRequest, ToolSpec
 from swarm_tck._util.json_values import json_text
 from swarm_tck._util.schemas import schema_difference, without_map_types
-from swarm_tck.judge import tolerances
-from swarm_tck.judge.checks import Check, Place, Quoted, until_mismatch
+from swarm_tck.judge import options, output, tolerances
+from swarm_tck.judge.checks import Check, Place, Quoted, any_mismatch, until_mismatch
 from swarm_tck.judge.kinds import Kind, When
+from swarm_tck.judge.options import values_at
 from swarm_tck.judge.situations import RunPair
 from swarm_tck.model.trace import RecordedReply
 from swarm_tck.model.wire import WireRequest, WireTool
@@ -19,9 +20,12 @@ _RESERVED = ("handoff", "delegate")
 
 def check_gateway(pair: RunPair, place: Place, at: int, wanted: ModelRequest, seen: WireRequest) -> Iterator[Check]:
     yield _instructions(pair, place, at, wanted.instructions, seen.instructions)
-    yield from _tools(pair, place, wanted.tools, tolerances.without_placeholder_tool(pair, at, seen))
+    yield from _tools(pair, place, *tolerances.tools_to_compare(pair, at, wanted, seen))
     yield from _schema_defaults(pair, place, seen)
-    yield from _settings(pair, place, at, seen)
+    asked = [*options.check(pair, place, at, seen), *output.check_request(pair, place, wanted, seen)]
+    yield from asked
+    if not any_mismatch(asked):
+        yield from _settings(pair, place, at, seen)
 
 
 def check_runtime(pair: RunPair, place: Place, at: int, seen: WireRequest) -> Iterator[Check]:
@@ -119,28 +123,20 @@ def _routing_tools(pair: RunPair, place: Place, at: int, tools: list[WireTool], 
 
 def _settings(pair: RunPair, place: Place, at: int, request: WireRequest) -> Iterator[Check]:
     """The script's reply is served whatever the request says, but a real model's would have been changed."""
-    if request.tools and request.tool_choice != "auto":
+    asked = pair.turns[at].request.options.given()
+    if request.tools and request.tool_choice != "auto" and asked.keys().isdisjoint(("tool_choice", "output_schema")):
         kind = Kind.RESTRICTION if request.tool_choice == "forced" else Kind.TOOL_DEFINITION
         yield place.failed(kind, "the tool choice", "the model may call a tool or answer", request.tool_choice)
     reply, dialect = pair.turns[at].reply, pair.profile.dialect
     if not reply or isinstance(reply, RecordedReply):
         return
-    for path, value in _values_at(request, dialect.stop_settings):
+    for path, value in values_at(request, () if "stop" in asked else dialect.option_paths.get("stop", ())):
         stops = value if isinstance(value, list) else [value]
         if any(isinstance(each, str) and each in "".join(reply.blocks) for each in stops):
             yield place.failed(Kind.RESTRICTION, f"at {path}", "nothing that would cut this reply short", repr(value))
-    for path, value in _values_at(request, dialect.token_settings):
+    for path, value in values_at(request, () if "max_tokens" in asked else dialect.option_paths["max_tokens"]):
         if not isinstance(value, int | float) or 0 <= value < (reply.usage or USUAL_USAGE).output_tokens:
             yield place.failed(Kind.RESTRICTION, f"at {path}", "enough tokens for this reply", repr(value))
-    for path, value in _values_at(request, dialect.format_settings):
+    for path, value in values_at(request, () if "output_schema" in asked else dialect.format_settings):
         if value not in ("", "text", "text/plain"):
             yield place.failed(Kind.RESTRICTION, f"at {path}", "an answer in free text", repr(value))
-
-
-def _values_at(request: WireRequest, paths: Sequence[str]) -> Iterator[tuple[str, object]]:
-    for path in paths:
-        value: object = request.body
-        for key in path.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
-        if value is not None:
-            yield path, value

@@ -29,9 +29,17 @@ def check_replies(pair: RunPair) -> Iterator[Check]:
 
 def check_usage(place: Place, wanted: Usage, seen: Usage | None) -> Iterator[Check]:
     """To count nothing at all is to report no usage, and is no wrong count."""
+    wanted = Usage(wanted.input_tokens, wanted.output_tokens)
+    seen = Usage(seen.input_tokens, seen.output_tokens) if isinstance(seen, Usage) else seen
     is_reported = seen == wanted or seen not in (None, Usage())
-    yield place.check(Kind.USAGE, seen == wanted or not is_reported, "its reply's usage", str(wanted), str(seen))
-    yield place.check(Kind.NO_USAGE, is_reported, "its reply's usage", str(wanted), "none")
+    yield place.check(
+        Kind.USAGE, seen == wanted or not is_reported, "its reply's usage", _totals(wanted), _totals(seen)
+    )
+    yield place.check(Kind.NO_USAGE, is_reported, "its reply's usage", _totals(wanted), "none")
+
+
+def _totals(usage: Usage | None) -> str:
+    return f"{usage.input_tokens} tokens in and {usage.output_tokens} out" if isinstance(usage, Usage) else str(usage)
 
 
 def check(pair: RunPair, *, is_faultless: bool) -> Iterator[Check]:

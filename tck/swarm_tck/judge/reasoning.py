@@ -8,7 +8,7 @@ from swarm_tck.judge import tolerances
 from swarm_tck.judge.checks import Check, Place
 from swarm_tck.judge.kinds import Kind
 from swarm_tck.judge.situations import RunPair, thoughts
-from swarm_tck.model.wire import Content, WireRequest, flattened, label_of, signature_of
+from swarm_tck.model.wire import Content, WireRequest, block_of, flattened, label_of, signature_of
 
 
 def check(pair: RunPair, place: Place, at: int, request: WireRequest) -> Iterator[Check]:
@@ -45,6 +45,27 @@ def check(pair: RunPair, place: Place, at: int, request: WireRequest) -> Iterato
             problem, is_right = "it is missing", tolerances.may_drop_reasoning(pair, at)
         expected = f"the reasoning before {follower}"
         yield place.check(Kind.SIGNED_REASONING, is_right, "in the conversation", expected, problem)
+
+
+def check_provider_blocks(pair: RunPair, place: Place, at: int, request: WireRequest) -> Iterator[Check]:
+    if "provider_tools" not in pair.trace.gateway.features or not pair.profile.support.needs_blocks_back:
+        return
+    wanted = [value for _, value in flattened(pair.turns[at].request.messages)]
+    opening = max((n for n, value in enumerate(wanted) if isinstance(value, UserMessage)), default=0)
+    sent = iter([block for _, value in request.contents if (block := block_of(value))])
+    for block in filter(None, map(block_of, wanted[opening:])):
+        is_back = any(_holds(each, block) for each in sent) or tolerances.may_drop_reasoning(pair, at)
+        expected = f"the block {block.get('type') or min(block)}, as it came and in its order"
+        yield place.check(Kind.PROVIDER_BLOCK, is_back, "in the conversation", expected, "it is missing or changed")
+
+
+def _holds(sent: object, issued: object) -> bool:
+    """An SDK may add fields, and leave out those that are empty."""
+    if isinstance(sent, dict) and isinstance(issued, dict):
+        return all(_holds(sent.get(name), value) for name, value in issued.items() if value)
+    if isinstance(sent, list) and isinstance(issued, list):
+        return len(sent) == len(issued) and all(map(_holds, sent, issued))
+    return sent == issued
 
 
 def _with_followers(contents: list[Content]) -> Iterator[tuple[Reasoning, str]]:

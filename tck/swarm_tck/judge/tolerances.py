@@ -7,14 +7,30 @@ from dataclasses import replace
 
 from pydantic_core import from_json
 
-from swarm_runtime import ErrorKind, Redactor, Stop, Text, ToolCall, ToolResult, UserMessage
+from swarm_runtime import (
+    ErrorKind,
+    ModelOptions,
+    ModelRequest,
+    Redactor,
+    Stop,
+    Text,
+    ToolCall,
+    ToolResult,
+    ToolSpec,
+    UserMessage,
+)
+from swarm_runtime.features import needed_features
 from swarm_tck._util.json_values import json_object, json_text, same_json
 from swarm_tck.judge.blocks import Block
 from swarm_tck.judge.situations import RunPair, origin_of
 from swarm_tck.model.scenario import Reply
-from swarm_tck.model.wire import Content, Located, WireRequest, WireResult, WireTool, flattened, text_of
+from swarm_tck.model.trace import GatewayCall
+from swarm_tck.model.wire import Content, Located, WireRequest, WireResult, WireTool, flattened, media_in, text_of
+from swarm_tck.profiles.rules.support import media_of
+from swarm_tck.server.script import output_tool
 
 _NOT_JSON = object()
+_IMAGE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
 _LONGEST_FILLER = 100
 _WRAPPER_KEYS = {"name", "id", "call_id", "tool_call_id", "type", "status", "success", "is_error", "isError"}
 
@@ -61,17 +77,80 @@ def may_rename(pair: RunPair, call: ToolCall) -> bool:
 
 def tells_calls_as_text(pair: RunPair, at: int, request: WireRequest) -> bool:
     """Where calls in the history need a tool on offer, an agent that has none may be told of them as text."""
-    needs_tools = pair.profile.history_needs_tools and not pair.turns[at].request.tools
+    needs_tools = pair.profile.history_needs_tools and not _may_call(pair.turns[at].request)
     had_calls = any(message.role == "tool" for message in pair.turns[at].request.messages) if needs_tools else False
     return had_calls and not request.each(ToolCall)
 
 
 def without_placeholder_tool(pair: RunPair, at: int, request: WireRequest) -> list[WireTool]:
     """Or it may be offered placeholders, under any names, so long as none has a real tool's description."""
-    if not pair.profile.history_needs_tools or pair.turns[at].request.tools or not request.each(ToolCall):
+    if not pair.profile.history_needs_tools or _may_call(pair.turns[at].request) or not request.each(ToolCall):
         return request.tools
     real = [spec for each in pair.all_expected for turn in each.turns for spec in turn.request.tools]
     return [tool for tool in request.tools if any(spec.description in tool.description for spec in real)]
+
+
+def _may_call(request: ModelRequest) -> bool:
+    return bool(request.tools) and request.options.tool_choice != "none"
+
+
+def tools_to_compare(
+    pair: RunPair, at: int, wanted: ModelRequest, request: WireRequest
+) -> tuple[Sequence[ToolSpec], list[WireTool]]:
+    """A gateway may add a tool for an output schema, and keep to a tool choice by offering only what may be called."""
+    added = output_tool(pair.trace.scenario, request)
+    tools = [tool for tool in without_placeholder_tool(pair, at, request) if tool is not added]
+    if wanted.options.tool_choice == "none" and not tools:
+        return (), tools
+    if [tool.name for tool in tools] == [wanted.options.named_tool]:
+        return [spec for spec in wanted.tools if spec.name == tools[0].name], tools
+    return wanted.tools, tools
+
+
+def keeps_option(pair: RunPair, at: int, request: WireRequest, name: str, values: Sequence[object]) -> bool:
+    """An option may take another form that means the same, or the nearest that the model has."""
+    wanted = pair.run.calls[at].request
+    options, offered = wanted.options, [tool.name for tool in tools_to_compare(pair, at, wanted, request)[1]]
+    if name == "tool_choice":
+        if options.tool_choice == "none":
+            added = output_tool(pair.trace.scenario, request)
+            return not offered or bool(added and list(request.named_tools) == [added.name])
+        is_the_only_one = len(offered) == 1 and options.tool_choice in ("required", offered[0])
+        return is_the_only_one and request.tool_choice == "forced"
+    if name == "parallel_tool_calls":
+        return options.tool_choice == "none"
+    if name == "reasoning":
+        return _keeps_reasoning(pair, wanted, values)
+    is_fixed = not pair.profile.support.surely_takes(replace(wanted, options=ModelOptions(temperature=0.5)))
+    return name in ("temperature", "top_p") and getattr(options, name) == 1 and not values and is_fixed
+
+
+def _keeps_reasoning(pair: RunPair, wanted: ModelRequest, values: Sequence[object]) -> bool:
+    """Each library has its own budget for an effort. Claude reasons only if asked, and can't begin in a tool loop."""
+    effort, is_claude = wanted.options.reasoning, "claude" in pair.profile.model
+    if not values:
+        return is_claude and (effort == "none" or wanted.messages[-1].role == "tool")
+    if effort == "none":
+        return list(values) == ["minimal"] and not is_claude  # Some models can do no less.
+    return isinstance(effort, str) and all(each in (effort, "on") or isinstance(each, int) for each in values)
+
+
+def converts_media(pair: RunPair, wanted: ModelRequest, request: WireRequest) -> bool:
+    """An image of a type that the provider can't take may be converted to one that it can."""
+    sent = [media for _, value in request.contents for media in media_in(value)]
+    told = media_of(wanted)
+    return len(sent) == len(told) and all(
+        seen.data and media.data and seen.data != media.data and seen.data.startswith(_IMAGE_SIGNATURES)
+        for media, seen in zip(told, sent, strict=True)
+        if media.url or media.media_type not in pair.profile.support.media_types
+    )
+
+
+def may_decline(pair: RunPair, call: GatewayCall) -> bool:
+    """It may refuse what the provider isn't known to take, or try in vain to download one of the kit's URLs."""
+    if not needed_features(call.request) or call.exchanges or not call.error:
+        return False
+    return not pair.profile.support.surely_takes(call.request) or any(media.url for media in media_of(call.request))
 
 
 def same_arguments(pair: RunPair, wanted: str, seen: str) -> bool:

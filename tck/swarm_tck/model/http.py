@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 MOST_REQUEST_BYTES = 256 * 2**20
+MEDIA_HOST = "media.swarm-tck.invalid"
+"""The host of the built-in cases' URLs. No name under `.invalid` can exist."""
 
 
 @dataclass(slots=True)

@@ -1,10 +1,12 @@
 """What the kit gives a runtime, and what it wants back."""
 
-from collections.abc import Awaitable, Callable, MutableMapping
+from collections.abc import Awaitable, Callable, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from swarm_runtime import Limits, Stop, ToolError, Usage
+from swarm_runtime import Limits, Media, ModelOptions, Stop, ToolError, Usage
+from swarm_runtime.messages import Prompt
+from swarm_runtime.options import NO_OPTIONS
 from swarm_tck.model.scenario import Values, Way
 
 ContextView: TypeAlias = MutableMapping[str, Any]
@@ -14,6 +16,12 @@ EventKind: TypeAlias = Literal["started", "tool", "handoff", "delegate", "comple
 
 RUNNER_METHODS: dict[Way, str] = {"sync": "run", "async": "arun", "stream": "stream", "async-stream": "astream"}
 """A runner has any of these. Each takes a Job, and gives an Outcome or raises the run's failure."""
+
+
+class TextWithMedia(str):
+    """The start of a result, with the rest of it attached. Only the kit's own bridge is given one."""
+
+    attachments: Sequence[Media | str]
 
 
 class JsonText(str):
@@ -45,6 +53,7 @@ class AgentSetup:
     delegates: list[str]
     on_enter: Callable[[ContextView], None] | None
     on_exit: Callable[[ContextView], None] | None
+    options: ModelOptions = NO_OPTIONS
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +85,13 @@ class Job:
     agent: str | None = None
     cancelled: bool = False
     events: list[NotedEvent] = field(default_factory=list)
+    attachments: Sequence[Media | str] = ()
+    options: ModelOptions = NO_OPTIONS
+    """Only a gateway's cases have these two."""
+
+    @property
+    def message(self) -> Prompt | None:
+        return [self.prompt or "", *self.attachments] if self.attachments else self.prompt
 
     def note(self, event: object, kind: EventKind | None = None, run_id: str = "") -> None:
         """Pass on an event of the runtime's own. `kind` and `run_id` are for the `typed-events` evidence."""

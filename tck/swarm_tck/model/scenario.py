@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, field_validator, model_validator
 
-from swarm_runtime import Code, ErrorKind, Limits, Message, Stop, Usage
+from swarm_runtime import Code, ErrorKind, Limits, Media, Message, ModelOptions, Stop, ToolResult, Usage, UserMessage
+from swarm_runtime.features import media_features
+from swarm_runtime.options import NO_OPTIONS
 from swarm_tck.spec import REQUIREMENTS
 
 Way = Literal["sync", "async", "stream", "async-stream"]
@@ -59,6 +61,8 @@ class Call(Effects):
     returns: str = "The tool has done its work."
     returns_json: JsonObject | None = None
     """In place of `returns`: an object, which the model must get as compact JSON."""
+    attachments: list[Media | str] = []
+    """Media, and more texts, that follow `returns` in the result."""
     is_error: bool = False
     """The tool returns its text as an error, on purpose."""
     seconds: float = Field(default=0, ge=0, le=5)
@@ -129,6 +133,9 @@ class Reply(Data):
     stop: Stop | None = None
     """By default `tool_calls` or `answer`. When it is given, the subject must report it."""
     usage: Usage | None = None
+    """The two totals. Each dialect makes up its own counts for the cache and for reasoning."""
+    provider_tool: bool = False
+    """The provider has run a tool of its own, such as a search, and the reply has its blocks."""
     failure: Failure | None = None
     awaits_reader: bool = False
     """The stream pauses after each of its first two pieces of text, until the subject has delivered it."""
@@ -151,6 +158,7 @@ class Agent(Data):
     tools: list[Tool] = []
     handoffs: list[str] = []
     delegates: list[str] = []
+    options: ModelOptions = NO_OPTIONS
     on_enter: Effects | None = None
     on_exit: Effects | None = None
     always: Reply | None = None
@@ -187,6 +195,9 @@ class Facts(Data):
 
 class Run(Data):
     prompt: str | None = "Please help me with my order."
+    attachments: list[Media | str] = []
+    """Media, and more texts, that follow the prompt in the same message."""
+    options: ModelOptions = NO_OPTIONS
     replies: list[Reply] = []
     """In the order that they are asked for, whichever agent asks."""
     context: Values | None = None
@@ -226,9 +237,10 @@ class Scenario(Data):
     about: str = ""
     covers: list[RequirementId] = []
     """The requirements that it claims to test. A claim changes no verdict, and a false one is reported."""
-    watch: list[Literal["threads", "logs", "afterwards", "event-fields"]] = []
+    watch: list[Literal["threads", "logs", "afterwards", "event-fields", "usage-details"]] = []
     """What to observe besides the usual, which takes time: the threads that a sync run starts, logs in a run with no
-    secret and no failure, what happens just after the end, and each field of the reference runtime's events."""
+    secret and no failure, what happens just after the end, each field of the reference runtime's events, and the
+    counts for the cache and for reasoning."""
     needs: list[Evidence] = []
     """Evidence that a subject must declare, beyond what the script itself shows that it needs."""
     agents: list[Agent] = Field(min_length=1)
@@ -258,6 +270,16 @@ class Scenario(Data):
 
     def calls(self) -> Iterator[Call]:
         return (call for reply in self.replies() for call in reply.calls)
+
+    def features(self) -> set[str]:
+        """Name what a gateway must declare in order to run this."""
+        messages: list[Message] = [message for run in self.runs for message in run.history]
+        messages += [UserMessage.of(run.attachments) for run in self.runs if run.attachments]
+        messages += [
+            ToolResult("", "", "", parts=UserMessage.of(c.attachments).parts) for c in self.calls() if c.attachments
+        ]
+        options = [each.options for each in self.agents] + [each.options for each in self.runs]
+        return media_features(messages).union(*(each.given() for each in options if each))
 
     def has_slow_tools(self) -> bool:
         return any(call.seconds for call in self.calls())

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import InstanceOf
 
-from swarm_runtime import ModelReply, ModelRequest
+from swarm_runtime import ModelOptions, ModelReply, ModelRequest
 from swarm_tck.model.http import HttpRequest, HttpResponse
 from swarm_tck.model.runner import NotedEvent, Outcome, Setup
 from swarm_tck.model.scenario import STREAMED_WAYS, Reply, Run, Scenario, Way
@@ -98,6 +98,16 @@ class RunTrace:
 
 
 @dataclass(frozen=True, slots=True)
+class GatewayFacts:
+    """What the harness knows of a gateway from outside this case."""
+
+    features: frozenset[str] = frozenset()
+    first_request: WireRequest | None = None
+    """It was sent before any call had options, so it shows the gateway's own settings."""
+    earlier_options: tuple[ModelOptions, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Trace:
     """One scenario, run in one way of calling."""
 
@@ -117,6 +127,7 @@ class Trace:
     new_threads: frozenset[str]
     is_single_call: bool
     """A gateway was called once, with no swarm around it."""
+    gateway: GatewayFacts
 
     @property
     def streamed(self) -> bool:

@@ -4,12 +4,27 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
-from swarm_runtime import Message, ModelReply, Part, Reasoning, Stop, Text, ToolCall, ToolResult, Usage, UserMessage
+from swarm_runtime import (
+    Media,
+    Message,
+    ModelReply,
+    Part,
+    Reasoning,
+    Stop,
+    Text,
+    ToolCall,
+    ToolResult,
+    Usage,
+    UserMessage,
+)
+from swarm_runtime.messages import InputPart
 from swarm_tck.model.http import HttpResponse
 
 OTHER_CONTENT = "content of type"
-"""How `unmodelled` begins where a message has a part that is no text, reasoning, call or result."""
+"""How `unmodelled` begins where a message has a part that is no text, media, reasoning, call or result."""
+USAGE_DETAILS = ("cache_read_tokens", "cache_write_tokens", "reasoning_tokens")
 _SIGNATURE = "swarm-tck"
+_BLOCK = "swarm-tck-block"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +40,14 @@ class WireResult(ToolResult):
     """The dialect can flag an error, so `is_error` means something."""
     is_json: bool = False
     """The result was a JSON value and not text. `content` is its serialisation."""
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class WireMedia(Media):
+    """Unlike the runtime's Media, it can hold anything that a client sent. Where the wire has no type, it has a `*`."""
+
+    def __post_init__(self) -> None:
+        pass
 
 
 Content: TypeAlias = UserMessage | SystemMessage | Text | Reasoning | ToolCall | ToolResult
@@ -60,8 +83,17 @@ class WireRequest:
     contents: list[Located[Content]] = field(default_factory=list)
     tools: list[WireTool] = field(default_factory=list)
     tool_choice: Literal["auto", "none", "forced"] = "auto"
+    named_tools: Sequence[str] = ()
+    """The tools to which a forced choice is limited, if it is."""
+    parallel_calls: bool | None = None
+    output_schema: WireTool | None = None
+    """The schema for the answer, with no name."""
+    reasoning: frozenset[str | int] = frozenset()
+    """Each effort and budget that it sets. `none` turns reasoning off, and `on` says no more than that."""
+    cache_marks: int = 0
+    offers_provider_tools: bool = False
     unmodelled: str = ""
-    """What it holds that the kit doesn't model, such as an image or a built-in tool."""
+    """What it holds that the kit doesn't model, such as state on the server."""
     stream_type: str = ""
     """The content type of the stream that it asks for, if not the dialect's usual one."""
     earlier: Sequence[tuple["WireRequest", HttpResponse]] = field(default=(), repr=False, compare=False)
@@ -113,6 +145,24 @@ def signature_of(content: Content) -> bytes:
     return b""
 
 
+def provider_block(block: dict[str, Any]) -> Reasoning:
+    """Wrap a block about a tool that the provider ran. Like reasoning, it is no part of the answer."""
+    return Reasoning("", {_BLOCK: block})
+
+
+def block_of(content: Content) -> dict[str, Any] | None:
+    return content.provider_data.get(_BLOCK) if isinstance(content, Reasoning) and content.provider_data else None
+
+
+def user_contents(parts: Iterable[InputPart]) -> list[UserMessage]:
+    """Each text and each file of a user's message is one content of a request."""
+    return [UserMessage(part.text) if part.kind == "text" else UserMessage("", parts=(part,)) for part in parts]
+
+
+def media_in(content: Content) -> list[Media]:
+    return content.media if isinstance(content, UserMessage | ToolResult) else []
+
+
 def text_of(content: Content) -> str:
     if isinstance(content, ToolCall):
         return content.arguments
@@ -135,8 +185,12 @@ def message_text(role: str, text: str) -> Content:
 
 def flattened(messages: Iterable[Message]) -> list[Located[Content]]:
     """Lay messages out as a request's contents are."""
-    return [
-        Located("", content)
-        for message in messages
-        for content in (message.parts if message.role == "assistant" else [message])
-    ]
+    contents: list[Content] = []
+    for message in messages:
+        if message.role == "assistant":
+            contents += message.parts
+        elif message.role == "user" and message.parts:
+            contents += user_contents(message.parts)
+        else:
+            contents.append(message)
+    return [Located("", content) for content in contents]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
-from swarm_runtime import GatewayError, ModelReply, ModelRequest, Stop, events
+from swarm_runtime import FEATURES, GatewayError, ModelReply, ModelRequest, Stop, events
 from swarm_runtime.transcript import NOT_COMPLETED
 from swarm_tck.harness.execution import Execution
 from swarm_tck.harness.reference import ReferenceRunner
@@ -39,6 +39,8 @@ def expect(scenario: Scenario, profile: Profile, trace: Trace | None = None) -> 
 
 
 class _ScriptedGateway:
+    features = FEATURES
+
     def __init__(self, execution: Execution, trace: Trace | None) -> None:
         self._execution, self._script = execution, execution.script
         self.turns: list[list[Turn]] = [[] for _ in self._script.runs]

@@ -8,7 +8,8 @@ from swarm_tck.dialects.anthropic_messages.encode import error_body
 from swarm_tck.dialects.sse import sse
 from swarm_tck.model.http import HttpRequest
 from swarm_tck.profiles.base import Profile, RealError
-from swarm_tck.profiles.rules import anthropic_messages
+from swarm_tck.profiles.rules import anthropic_messages, claude
+from swarm_tck.profiles.rules.support import CHOICES, IMAGES, PDF, PICTURES, SAMPLING, Support
 
 _FIRST_VERSION = "2023-01-01"
 _ERRORS_PAGE = "https://platform.claude.com/docs/api/errors"
@@ -94,11 +95,23 @@ _ERRORS = [
     ),
 ]
 
+_SUPPORT = Support(
+    takes={*SAMPLING, *CHOICES, *PICTURES, "output_schema", "reasoning", "cache", "document", "media_url"},
+    media_types=[*IMAGES, PDF],
+    url_types=[*IMAGES, PDF],
+    evidence=claude.SDK_TYPES,
+    refusals=claude.REFUSALS,
+    needs_cache_marks=True,
+    runs_tools="pydantic-ai's recording test_anthropic_code_execution_tool_stream",
+    needs_blocks_back="https://platform.claude.com/docs/build-with-claude/preserved-thinking/prefix-checks",
+)
+
 PROFILES = [
     Profile(
         name="anthropic",
         hosts=r"(^|\.)anthropic\.com$",
         path="/v1/messages",
+        support=_SUPPORT,
         dialect=dialect_named("anthropic-messages"),
         model="claude-sonnet-4-6",
         rules=[*anthropic_messages.SHARED.found, *anthropic_messages.AT_ANTHROPIC.found],

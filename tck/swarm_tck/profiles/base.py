@@ -13,6 +13,7 @@ from swarm_tck.model.http import HttpRequest, HttpResponse
 from swarm_tck.model.scenario import Delivery, Failure
 from swarm_tck.model.wire import BrokenRule, WireRequest
 from swarm_tck.profiles.rules.common import Rule
+from swarm_tck.profiles.rules.support import Support
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +74,7 @@ class Profile:
     rules: Sequence[Rule]
     schema_defaults: Sequence[Rule] = ()
     """Rules that it doesn't enforce: it takes such a tool, and changes the meaning of its schema (TOOL-08)."""
+    support: Support = field(default_factory=Support)
     reasoning_replay: Literal["nothing", "signature", "signature and text"] = "nothing"
     """What of its reasoning the provider needs back."""
     binds_reasoning: bool = False
@@ -123,6 +125,9 @@ class Profile:
         binding = [rule for rule in self.rules if rule.binds(request.model) and (is_foreign or not rule.foreign_only)]
         with expecting(f"a request in the {self.dialect.name} dialect"):
             return [BrokenRule(rule.requirement, rule.text, at) for rule in binding for at in rule.check(request)]
+
+    def paths_of(self, option: str) -> Sequence[str]:
+        return self.support.option_paths.get(option) or self.dialect.option_paths.get(option, ())
 
     def spelled(self, delivery: Delivery) -> Delivery:
         """Add the quirks that it always has, on each axis for which the delivery has none."""

@@ -5,7 +5,8 @@ from swarm_tck.dialects import dialect_named
 from swarm_tck.dialects.bedrock_converse.encode import exception
 from swarm_tck.model.http import HttpRequest
 from swarm_tck.profiles.base import Profile, RealError
-from swarm_tck.profiles.rules import bedrock_converse
+from swarm_tck.profiles.rules import bedrock_converse, claude, support
+from swarm_tck.profiles.rules.support import IMAGES, PDF, PICTURES, SAMPLING, Support
 from swarm_tck.profiles.sigv4 import is_signed
 
 _SERVICE_MODEL = "botocore's service model"
@@ -92,11 +93,26 @@ _ERRORS = [
     _in_stream("invalid-in-stream", ErrorKind.BAD_REQUEST, "validationException", "The model refused this request."),
 ]
 
+_SUPPORT = Support(
+    takes={*SAMPLING, *PICTURES, "tool_choice", "output_schema", "reasoning", "cache", "document"},
+    media_types=[*IMAGES, PDF],
+    evidence=f"{_SERVICE_MODEL}, pydantic-ai's recordings test_multimodal_tool_return_matrix",
+    refusals=[
+        support.temperature_above(1, _SERVICE_MODEL),
+        support.no_seed(_SERVICE_MODEL),
+        support.media("a URL outside S3", _SERVICE_MODEL, lambda each: each.url and not each.url.startswith("s3://")),
+        *claude.REFUSALS,
+    ],
+    needs_cache_marks=True,
+    runs_tools="pydantic-ai's recording test_bedrock_model_with_code_execution_tool",
+)
+
 PROFILES = [
     Profile(
         name="bedrock",
         hosts=r"\.amazonaws\.com$",
         path="/model/.+",
+        support=_SUPPORT,
         dialect=dialect_named("bedrock-converse"),
         model="us.anthropic.claude-sonnet-4-5-20250929-v1:0",
         rules=bedrock_converse.SHARED.found,

@@ -8,6 +8,7 @@ from swarm_tck.model.http import HttpResponse
 from swarm_tck.profiles.base import Profile, RealError
 from swarm_tck.profiles.rules import openai_chat
 from swarm_tck.profiles.rules.common import Rules
+from swarm_tck.profiles.rules.support import SAMPLING, Support
 
 _DIALECT = dialect_named("openai-chat")
 _RECORDED = "pydantic/pydantic-ai:tests/models/cassettes/test_openai/test_openai_model_cerebras_provider_harmony.yaml"
@@ -49,6 +50,9 @@ PROFILES = [
     Profile(
         name="cerebras",
         dialect=_DIALECT,
+        support=Support(
+            takes={*SAMPLING, "seed", "tool_choice", "reasoning"}, evidence="the cerebras-cloud-sdk's request types"
+        ),
         model="gpt-oss-120b",
         hosts=r"^api\.cerebras\.ai$",
         path="/v1/chat/completions",

@@ -8,6 +8,7 @@ from swarm_tck.model.wire import WireRequest
 from swarm_tck.profiles.base import Profile, RealError
 from swarm_tck.profiles.rules import anthropic_messages, openai_chat, openai_responses
 from swarm_tck.profiles.rules.common import Rules
+from swarm_tck.profiles.rules.support import Support
 
 _RECORDED = "posit-dev/chatlas:tests/_vcr/test_provider_deepseek/test_deepseek_tool_variations.yaml"
 _RECORDED_RESPONSES = "pydantic/pydantic-ai:tests/models/cassettes/test_deepseek_responses"
@@ -80,6 +81,11 @@ PROFILES = [
     Profile(
         name="deepseek",
         dialect=dialect_named("openai-chat"),
+        support=Support(
+            takes={"max_tokens", "stop"},
+            evidence="https://api-docs.deepseek.com/api/create-chat-completion",
+            option_paths={"max_tokens": ["max_tokens"]},
+        ),
         model=_MODEL,
         hosts=_HOSTS,
         path="(/v1|/beta)?/chat/completions",

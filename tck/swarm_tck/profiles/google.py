@@ -12,8 +12,9 @@ from swarm_tck.dialects.gemini.encode import CRLF, error_body
 from swarm_tck.dialects.sse import sse
 from swarm_tck.model.http import HttpResponse
 from swarm_tck.profiles.base import Profile, RealError
-from swarm_tck.profiles.rules import gemini, openai_chat
+from swarm_tck.profiles.rules import gemini, openai_chat, support
 from swarm_tck.profiles.rules.common import Rules
+from swarm_tck.profiles.rules.support import PDF, PICTURES, SAMPLING, Support
 
 _HOSTS = r"^generativelanguage\.googleapis\.com$"
 _PLACEHOLDERS = (b"skip_thought_signature_validator", b"context_engineering_is_the_way_to_go")
@@ -100,10 +101,36 @@ _ERRORS = [
     ),
 ]
 
+_SDK_TYPES = "the google-genai SDK's request types"
+_SUPPORT = Support(
+    takes={
+        *SAMPLING,
+        *PICTURES,
+        "seed",
+        "tool_choice",
+        "output_schema",
+        "reasoning",
+        "cache",
+        "document",
+        "audio",
+        "video",
+    },
+    media_types=["image/png", "image/jpeg", "image/webp", PDF, "audio/mpeg", "audio/wav", "video/mp4"],
+    evidence=f"{_SDK_TYPES}, pydantic-ai's recordings test_multimodal_tool_return_matrix",
+    refusals=[
+        support.temperature_above(2, _SDK_TYPES),
+        support.stops_beyond(5, "https://ai.google.dev/api/generate-content#generationconfig"),
+        support.always_parallel(_SDK_TYPES),
+    ],
+    runs_tools=f"`Part` in {_SDK_TYPES}",
+    needs_blocks_back="https://ai.google.dev/gemini-api/docs/tool-combination",
+)
+
 GEMINI = Profile(
     name="google",
     hosts=_HOSTS,
     path=r"/v1(alpha|beta)?/models/[^/]+",
+    support=_SUPPORT,
     dialect=dialect_named("gemini"),
     model="gemini-3-flash-preview",
     rules=[*gemini.SHARED.found, *gemini.AT_GOOGLE.found, *_OWN.found],

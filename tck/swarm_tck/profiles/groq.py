@@ -6,8 +6,9 @@ from swarm_runtime import ErrorKind, ModelReply, Stop
 from swarm_tck.dialects import dialect_named
 from swarm_tck.model.scenario import Delivery
 from swarm_tck.profiles.base import Profile, RealError
-from swarm_tck.profiles.rules import openai_chat, openai_responses
+from swarm_tck.profiles.rules import openai_chat, openai_responses, support
 from swarm_tck.profiles.rules.common import Rules, at
+from swarm_tck.profiles.rules.support import SAMPLING, Support
 
 _RECORDED = "pydantic/pydantic-ai:tests/models/cassettes/test_groq/test_tool_use_failed_error_streaming.yaml"
 _SDK_TYPES = "the groq SDK's types"
@@ -58,12 +59,29 @@ def _never_sends(reply: ModelReply, streamed: bool, delivery: Delivery) -> str:
     return "a refusal, for which Groq has no field" if reply.stop is Stop.REFUSAL else ""
 
 
+_RULES.add(
+    "an output schema doesn't come beside tools",
+    "https://github.com/vercel/ai/pull/16540",
+    at("response_format", openai_chat.has_schema_beside_tools),
+    "OUTPUT-02",
+)
+_SUPPORT = Support(
+    takes={*SAMPLING, "seed", "tool_choice", "output_schema", "reasoning"},
+    evidence=_SDK_TYPES,
+    refusals=[
+        support.temperature_above(2, _SDK_TYPES),
+        support.stops_beyond(4, _SDK_TYPES),
+        support.no_budget(_SDK_TYPES),
+    ],
+)
+
 _CHAT = Profile(
     name="groq",
     dialect=dialect_named("openai-chat"),
     model="openai/gpt-oss-120b",
     hosts=r"^api\.groq\.com$",
     path="/openai/v1/chat/completions",
+    support=_SUPPORT,
     rules=[*openai_chat.SHARED.found, *_RULES.found],
     always=dict.fromkeys(
         ("groq-fields", "whole-calls", "optional-reasoning", "usage-with-finish", "error-event"), _RECORDED
@@ -80,6 +98,7 @@ _RESPONSES = replace(
     base_path="/openai/v1",
     path="/openai/v1/responses",
     rules=openai_responses.SHARED.found,
+    support=Support(),
     always={},
     sometimes={},
     rare_stops=(),

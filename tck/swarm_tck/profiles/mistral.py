@@ -12,8 +12,9 @@ from swarm_tck.model.http import HttpResponse
 from swarm_tck.model.scenario import Delivery
 from swarm_tck.model.wire import WireRequest
 from swarm_tck.profiles.base import Profile, RealError
-from swarm_tck.profiles.rules import openai_chat
+from swarm_tck.profiles.rules import openai_chat, support
 from swarm_tck.profiles.rules.common import Rules, each, foreign_fields
+from swarm_tck.profiles.rules.support import CHOICES, SAMPLING, Support
 
 _RECORDED = "posit-dev/chatlas:tests/_vcr/test_provider_mistral/test_mistral_respects_turns_interface.yaml"
 _THINKING = "pydantic/pydantic-ai:tests/models/cassettes/test_mistral/test_mistral_model_thinking_part_iter.yaml"
@@ -97,6 +98,13 @@ def _never_sends(reply: ModelReply, streamed: bool, delivery: Delivery) -> str:
 _DIALECT = dialect_named("openai-chat")
 _TOO_FAST = "Rate limit exceeded"
 _TOO_LONG = "The prompt has 140000 tokens, too large for model with 131072 maximum context length"
+_SUPPORT = Support(
+    takes={*SAMPLING, *CHOICES, "seed", "output_schema"},
+    evidence=_SDK_TYPES,
+    refusals=[support.no_budget(_SDK_TYPES)],
+    option_paths={"max_tokens": ["max_tokens"], "seed": ["random_seed"]},
+)
+
 PROFILES = [
     Profile(
         name="mistral",
@@ -104,6 +112,7 @@ PROFILES = [
         model="voxtral-small-latest",  # It checks call ids, so a subject that passes is right for the other models too.
         hosts=r"^(api|codestral)\.mistral\.ai$",
         path="/v1/chat/completions",
+        support=_SUPPORT,
         sdk_retries=0,
         rules=[*openai_chat.SHARED.found, *_RULES.found],
         # It refused a user's message after a result until 2026, and clients still put a turn between. That is no rule

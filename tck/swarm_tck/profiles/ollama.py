@@ -10,8 +10,9 @@ from swarm_tck.dialects import dialect_named
 from swarm_tck.model.http import HttpResponse
 from swarm_tck.model.scenario import Delivery
 from swarm_tck.profiles.base import Profile, RealError
-from swarm_tck.profiles.rules import ollama_chat, openai_chat
+from swarm_tck.profiles.rules import ollama_chat, openai_chat, support
 from swarm_tck.profiles.rules.common import Rules, at, each
+from swarm_tck.profiles.rules.support import PICTURES, SAMPLING, Support
 
 _SOURCE = "https://github.com/ollama/ollama/blob/main"
 _ERROR_DOCS = "https://docs.ollama.com/api/errors"
@@ -27,15 +28,31 @@ def _error(name: str, kind: ErrorKind, status: int, message: str, evidence: str)
     return RealError(name, kind, status, message, to_json(body).decode() + "\n" if status == 200 else body, evidence)
 
 
+_REQUEST_TYPES = f"`ChatRequest` in {_SOURCE}/api/types.go"
+_REFUSALS = [
+    support.option("a forced tool choice", _REQUEST_TYPES, lambda given: given.forces_a_call),
+    support.always_parallel(_REQUEST_TYPES),
+    support.no_budget(_REQUEST_TYPES),
+    support.media("a URL", f"`decodeImageURL` in {_SOURCE}/openai/openai.go", lambda each: each.url),
+    support.media("a document", _REQUEST_TYPES, lambda each: each.category == "document"),
+]
+_SUPPORT = Support(
+    takes={*SAMPLING, *PICTURES, "seed", "output_schema", "reasoning", "cache"},
+    media_types=["image/png", "image/jpeg"],
+    evidence=_REQUEST_TYPES,
+    refusals=_REFUSALS,
+)
+
 _OWN = Profile(
     name="ollama",
     dialect=dialect_named("ollama-chat"),
     model="qwen3:8b",
     hosts=rf"{_CLOUD}|^(localhost|127\.0\.0\.1)$",
     path="/api/chat",
+    support=_SUPPORT,
     other_authorisation=lambda request, key: True,  # A local server asks for no key.
     sdk_retries=0,
-    rules=ollama_chat.SHARED.found,
+    rules=[*ollama_chat.SHARED.found, *ollama_chat.BESIDE_TOOLS.found],
     schema_defaults=ollama_chat.DROPPED.found,
     sometimes={
         "call-ids": f"`ToolCall` in {_SOURCE}/api/types.go",
@@ -101,8 +118,13 @@ _CHAT = replace(
     hosts=_CLOUD,
     base_path="/v1",
     path="/v1/chat/completions",
+    support=replace(_SUPPORT, option_paths={"max_tokens": ["max_tokens"]}),
     sdk_retries=2,
-    rules=[*(rule for rule in openai_chat.SHARED.found if rule.requirement != "WIRE-01"), *_TRANSLATED.found],
+    rules=[
+        *(rule for rule in openai_chat.SHARED.found if rule.requirement != "WIRE-01"),
+        *_TRANSLATED.found,
+        *ollama_chat.BESIDE_TOOLS.found,
+    ],
     always={
         "ollama-fields": _CLOUD_CALL,
         "optional-reasoning": _CLOUD_CALL,
@@ -118,6 +140,7 @@ _RESPONSES = replace(
     _CHAT,
     dialect=dialect_named("openai-responses"),
     path="/v1/responses",
+    support=Support(),
     rules=[*_TRANSLATED.found, *_STATELESS.found],
     schema_defaults=(),
     always={},

@@ -6,8 +6,9 @@ from swarm_tck.dialects.openai_responses.encode import failure_events
 from swarm_tck.model.http import HttpRequest
 from swarm_tck.model.wire import WireRequest
 from swarm_tck.profiles.base import Profile, RealError
-from swarm_tck.profiles.rules import openai_chat, openai_responses
+from swarm_tck.profiles.rules import openai_chat, openai_responses, support
 from swarm_tck.profiles.rules.common import Rules, at
+from swarm_tck.profiles.rules.support import CHOICES, IMAGES, PDF, PICTURES, SAMPLING, Support
 
 _CHATLAS = "posit-dev/chatlas:tests/_vcr"
 _PYDANTIC_AI = "pydantic/pydantic-ai:tests/models/cassettes"
@@ -100,6 +101,62 @@ _BY_MODEL.add(
     at("messages", _has_system_message),
     models="^o1-mini",
 )
+_BY_MODEL.add(
+    "a model that reasons takes `max_completion_tokens`, and not `max_tokens`",
+    "`max_tokens` in the openai SDK's request types",
+    at("max_tokens", lambda request: request.body.get("max_tokens") is not None),
+    "OPTION-01",
+    models=r"^(o[134]|gpt-5)",
+)
+
+_SDK_TYPES = "the openai SDK's request types"
+_MEDIA_RECORDINGS = "pydantic-ai's recordings test_multimodal_tool_return_matrix"
+_ALWAYS_REASONS = r"^(o[134](-mini)?|gpt-5(-mini|-nano)?)(-\d{4}-\d\d-\d\d)?$"
+_REFUSALS = [
+    support.temperature_above(2, _SDK_TYPES),
+    support.option(
+        "a temperature",
+        "https://github.com/sourcebot-dev/sourcebot/issues/454",
+        lambda given: given.temperature not in (None, 1),
+        _ALWAYS_REASONS,
+    ),
+    support.no_budget(_SDK_TYPES),
+    support.other_images("openllmetry's recording test_vision_base64"),
+    support.media("video", _SDK_TYPES, lambda each: each.category == "video"),
+]
+_CHAT_SUPPORT = Support(
+    takes={*SAMPLING, *CHOICES, *PICTURES, "seed", "output_schema", "cache", "document", "media_url"},
+    media_types=[*IMAGES, PDF],
+    url_types=IMAGES,
+    evidence=f"{_SDK_TYPES}, {_MEDIA_RECORDINGS}",
+    refusals=[
+        *_REFUSALS,
+        support.stops_beyond(4, _SDK_TYPES),
+        support.media("a document or audio by URL", _SDK_TYPES, lambda each: each.url and each.category != "image"),
+    ],
+    runs_tools="`annotations` of the openai SDK's ChatCompletionMessage",
+)
+_RESPONSES_SUPPORT = Support(
+    takes={*CHOICES, *PICTURES, "max_tokens", "output_schema", "reasoning", "cache", "document", "media_url"},
+    media_types=[*IMAGES, PDF],
+    url_types=[*IMAGES, PDF],
+    evidence=f"{_SDK_TYPES}, {_MEDIA_RECORDINGS}",
+    refusals=[
+        *_REFUSALS,
+        support.no_seed(_SDK_TYPES),
+        support.option("stop strings", _SDK_TYPES, lambda given: given.stop),
+        support.option(
+            "a limit below 16 tokens",
+            "https://github.com/openai/openai-openapi",
+            lambda given: given.max_tokens in range(16),
+        ),
+        support.media(
+            "audio", "pydantic-ai's recording test_audio_as_binary_content_input", lambda each: each.category == "audio"
+        ),
+    ],
+    runs_tools="pydantic-ai's recording test_openai_responses_model_web_search_tool_stream",
+    needs_blocks_back="reasoning is refused without the item after it: https://github.com/pydantic/pydantic-ai/issues/2861",
+)
 
 CHAT = Profile(
     name="openai",
@@ -108,6 +165,7 @@ CHAT = Profile(
     hosts=_HOSTS,
     base_path="/v1",
     path="/v1/chat/completions",
+    support=_CHAT_SUPPORT,
     header_fault=header_fault,
     rules=[*openai_chat.SHARED.found, *openai_chat.AT_OPENAI.found, *_BY_MODEL.found],
     sometimes={
@@ -126,6 +184,7 @@ RESPONSES = Profile(
     hosts=_HOSTS,
     base_path="/v1",
     path="/v1/responses",
+    support=_RESPONSES_SUPPORT,
     header_fault=header_fault,
     rules=[*openai_responses.SHARED.found, *openai_responses.AT_OPENAI.found],
     schema_defaults=openai_responses.STRICT_BY_DEFAULT.found,

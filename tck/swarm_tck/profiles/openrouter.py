@@ -9,6 +9,7 @@ from swarm_tck.dialects.sse import sse
 from swarm_tck.model.http import HttpResponse
 from swarm_tck.profiles.base import Profile, RealError
 from swarm_tck.profiles.rules import anthropic_messages, openai_chat, openai_responses
+from swarm_tck.profiles.rules.support import IMAGES, PICTURES, SAMPLING, Support
 
 _CASSETTES = "pydantic/pydantic-ai:tests/models/cassettes"
 _RECORDED = "posit-dev/chatlas:tests/_vcr/test_provider_openrouter/test_openrouter_simple_request.yaml"
@@ -89,6 +90,13 @@ PROFILES = [
     Profile(
         name="openrouter",
         dialect=dialect_named("openai-chat"),
+        support=Support(
+            takes={*SAMPLING, *PICTURES, "tool_choice", "reasoning", "cache"},
+            media_types=IMAGES,
+            evidence="pydantic-ai's recording test_openrouter_cache_point_image_e2e",
+            needs_cache_marks=True,
+            runs_tools="pydantic-ai's recording test_openrouter_web_search_annotations",
+        ),
         model=_MODEL,
         hosts=_HOSTS,
         base_path="/api/v1",

@@ -84,6 +84,7 @@ PROFILES = [
         hosts=_HOSTS,
         base_path="/v1",
         path=_VERSION + _PLACE + VERTEX_PATH,
+        support=replace(anthropic.PROFILES[0].support, url_types=()),
         key_headers=("authorization",),
         header_fault=lambda request: "",
         rules=[*anthropic.PROFILES[0].rules, *_FOR_CLAUDE.found],

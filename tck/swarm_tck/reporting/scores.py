@@ -20,9 +20,11 @@ def subject_report(suite: Suite, results: Mapping[str, CaseResult], unsupported:
     tested = {each for case in cases for each in case.exercised}
     has_error = any(case.verdict == "error" for case in cases)
     # A case that is a function finds out for itself that it doesn't apply, and speaks only for itself.
-    left_out: dict[str, str] = {}
-    if not isinstance(suite, ConversationSuite):
-        left_out = {key: why for case in cases for key, why in case.left_out.items()}
+    left_out = {key: why for case in cases for key, why in case.left_out.items()}
+    if isinstance(suite, ConversationSuite):
+        claimed = {each for case in cases for each in case.covers if each not in case.left_out}
+        optional = [key for key, each in REQUIREMENTS.items() if each.optional and key not in claimed]
+        left_out = {key: left_out.get(key, f"no case for it applies to {suite.profile.label}") for key in optional}
     requirements = []
     for each in REQUIREMENTS.values():
         verdict: Verdict = "not-run"

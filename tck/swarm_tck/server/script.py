@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from hashlib import sha512
+from itertools import takewhile
 from typing import Literal, TypeAlias
 
 from swarm_runtime import ModelReply, Part, Stop, Text, ToolCall, UserMessage
@@ -11,7 +12,7 @@ from swarm_tck._util.json_values import json_text
 from swarm_tck.model.http import HttpResponse
 from swarm_tck.model.scenario import STREAMED_WAYS, Call, Failure, Reply, Run, Scenario, Way
 from swarm_tck.model.trace import Exchange, RecordedReply
-from swarm_tck.model.wire import WireRequest, signed
+from swarm_tck.model.wire import WireRequest, WireTool, provider_block, signed
 from swarm_tck.profiles import profile_for
 from swarm_tck.profiles.base import Profile
 from swarm_tck.server.provider import USUAL_USAGE, Answer, Received, bad_request, refusal
@@ -29,6 +30,17 @@ Cassette: TypeAlias = Callable[[int, ModelReply, Failure | None], HttpResponse]
 
 def unmarked(text: str) -> str:
     return re.sub(f" ({AGENT_MARKER.pattern}|{CASE_MARKER.pattern.decode()})", "", text)
+
+
+def output_tool(scenario: Scenario, request: WireRequest) -> WireTool | None:
+    """Find the tool that a gateway has added to carry an output schema."""
+    options = [each.options for each in scenario.agents] + [each.options for each in scenario.runs]
+    if all(each.output_schema is None for each in options):
+        return None
+    known = {"handoff", "delegate", *(tool.name for agent in scenario.agents for tool in agent.tools)}
+    # A placeholder for a history that has calls takes no arguments.
+    added = [tool for tool in request.tools if tool.name not in known and tool.parameters.get("properties") != {}]
+    return added[0] if added and not request.output_schema else None
 
 
 def most_requests(run: Run, subject: ConversationSubject | None) -> int:
@@ -133,9 +145,15 @@ class Script:
             "text-last": [*thoughts, *calls, *texts],
         }
         stop = reply.stop or (Stop.TOOL_CALLS if calls else Stop.ANSWER)
-        return ModelReply(tuple(self.profile.dialect.arrange(layouts[reply.layout])), stop, reply.usage or USUAL_USAGE)
+        parts = self.profile.dialect.arrange(layouts[reply.layout])
+        if reply.provider_tool:
+            after_thoughts = len(list(takewhile(lambda part: part.kind == "reasoning" and part.text, parts)))
+            parts[after_thoughts:after_thoughts] = map(provider_block, self.profile.dialect.provider_blocks(number))
+        return ModelReply(tuple(parts), stop, reply.usage or USUAL_USAGE)
 
     def cannot(self, reply: Reply, *, streamed: bool) -> str:
+        if reply.provider_tool and not self.profile.support.runs_tools:
+            return "a tool that the provider runs"
         if reply.failure and reply.failure.echoes_key and not self.profile.echoes_key:
             return "an error that repeats the API key"
         return self.profile.cannot(self.worded(reply, self.current), streamed, self.scenario.delivery)
@@ -159,15 +177,32 @@ class Script:
         asked = progress.asked[-1]
         if refused or not asked.reply or not received.request:
             return refused or bad_request(self.profile, "swarm-tck: the script has no more replies")
-        if reason := self.cannot(asked.reply, streamed=received.request.stream):
+        served = self.worded(asked.reply, progress)
+        sent = self._through_output_tool(served, asked.reply, received.request, progress)
+        reason = self.cannot(asked.reply, streamed=received.request.stream)
+        if sent is not served:
+            reason = reason or self.profile.cannot(sent, received.request.stream, self.scenario.delivery)
+        if reason:
             self.inexpressible = f"{self.profile.label} can't express {reason}"
             return bad_request(self.profile, f"swarm-tck: {self.inexpressible}")
         failure = asked.reply.failure
         if failure and failure.once and len(asked.tries) > 1:
             failure = None
-        asked.served = self.worded(asked.reply, progress)
-        answer = Answer(asked.served, failure, delivery=self.scenario.delivery, escapes_separators=self.is_control)
+        asked.served = served
+        answer = Answer(sent, failure, delivery=self.scenario.delivery, escapes_separators=self.is_control)
         return self._with_waits(self._with_recording(answer, progress, received.request), progress, received.request)
+
+    def _through_output_tool(
+        self, served: ModelReply, reply: Reply, request: WireRequest, progress: Progress
+    ) -> ModelReply:
+        """A model that is offered a tool for its structured answer gives that answer as a call."""
+        is_answer = served.text and not served.calls and served.stop is not Stop.REFUSAL
+        if not is_answer or isinstance(reply, RecordedReply) or not (tool := output_tool(self.scenario, request)):
+            return served
+        call = self._call(Call(tool=tool.name, arguments=served.text), progress.served * _CALLS_PER_REPLY)
+        thoughts = [part for part in served.parts if part.kind == "reasoning"]
+        parts = tuple(self.profile.dialect.arrange([*thoughts, call]))
+        return replace(served, parts=parts, stop=Stop.TOOL_CALLS if served.stop.whole else served.stop)
 
     def _with_recording(self, answer: Answer, progress: Progress, request: WireRequest) -> Answer:
         reply = progress.asked[-1].reply

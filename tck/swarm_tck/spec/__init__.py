@@ -19,6 +19,8 @@ class Requirement:
     """What a subject must have for it to apply: evidence, a way of calling, or a kind of routing."""
     gateway: bool = False
     """A gateway can break it. The reference runtime keeps the others, whatever the gateway does."""
+    optional: bool = False
+    """It is unsupported, and not untested, where the subject or its provider has no part in any of its cases."""
 
     @property
     def area(self) -> str:

@@ -5,6 +5,7 @@ from functools import partial
 from swarm_tck.cases import calls, conversations
 from swarm_tck.cases.cassettes import bundled
 from swarm_tck.cases.conversations import spellings
+from swarm_tck.cases.features import media, options, output, provider_tools
 from swarm_tck.model.report import CaseResult
 from swarm_tck.model.scenario import STREAMED_WAYS, Delivery, Scenario
 from swarm_tck.suites.base import Case
@@ -22,6 +23,8 @@ class GatewaySuite(ConversationSuite):
         scenarios = conversations.scenarios(self.profile)
         cases = [Case(each.id, each.about, each.covers, partial(self._from_cassette, each)) for each in scenarios]
         cases += [self.case_of(each, is_single_call=True) for each in calls.scenarios(self.profile)]
+        for area in (provider_tools, media, output, options):
+            cases += [self.case_of(each, is_single_call=_is_call(each)) for each in area.scenarios(self.profile)]
         if self.profile.meets_other_quirks:
             cases.append(Case(_MIXED, "other vendors' quirks, in pairs", ["STREAM-07"], self._mixed_quirks))
             for path in sorted((bundled.ROOT / self.profile.dialect.name).glob("live/*.yaml")):
@@ -51,3 +54,8 @@ class GatewaySuite(ConversationSuite):
     def _from_cassette(self, scenario: Scenario) -> CaseResult:
         is_recorded = bundled.has_cassette(scenario, self.profile)
         return self.run_scenario(scenario, bundled.load(scenario, self.profile.dialect) if is_recorded else None)
+
+
+def _is_call(scenario: Scenario) -> bool:
+    """Say whether each of its runs is one request, which needs no swarm."""
+    return all(len(run.replies) == 1 and not run.resume for run in scenario.runs)

@@ -8,6 +8,7 @@ from typing import Any
 
 from swarm_tck._util.documents import DocumentError, files_in
 from swarm_tck._util.errors import KitError
+from swarm_tck._util.text import short
 from swarm_tck.cases import calls, conversations, files
 from swarm_tck.cases.cassettes import replay
 from swarm_tck.cases.functions import UnsupportedError
@@ -27,7 +28,21 @@ from swarm_tck.suites.base import Case, Suite
 
 
 class ConversationSuite(Suite):
-    areas = ("ROUTE", "DELEG", "SECRET", "CORRECT", "TOOL", "LIFE", "STREAM", "WIRE", "ERROR", "USAGE")
+    areas = (
+        "ROUTE",
+        "DELEG",
+        "SECRET",
+        "CORRECT",
+        "TOOL",
+        "LIFE",
+        "STREAM",
+        "WIRE",
+        "ERROR",
+        "USAGE",
+        "OPTION",
+        "OUTPUT",
+        "MEDIA",
+    )
     subject: ConversationSubject
     harness: ConversationHarness
 
@@ -68,7 +83,9 @@ class ConversationSuite(Suite):
 
     def start(self) -> None:
         self.harness.start()
-        self.unsupported = support.unsupported_requirements(self.subject, self.profile, self.harness.ways)
+        self.unsupported = support.unsupported_requirements(
+            self.subject, self.profile, self.harness.ways, self.harness.gateway.features
+        )
 
     def take_late_cases(self) -> list[str]:
         if not self._harness:
@@ -81,7 +98,7 @@ class ConversationSuite(Suite):
     ) -> CaseResult:
         result = CaseResult(id=scenario.id, verdict="unsupported", covers=scenario.covers)
         try:
-            scenario = support.fitted_to(self.subject, scenario)
+            scenario = support.fitted_to(self.subject, scenario, self.harness.gateway.features)
             ways = support.usable_ways(self.subject, self.profile, scenario, self.harness.ways)
         except UnsupportedError as reason:
             result.reason = str(reason)
@@ -90,6 +107,7 @@ class ConversationSuite(Suite):
         traces = self.harness.traces(scenario, ways, cassette, is_single_call=is_single_call)
         if not traces:
             result.reason = f"{self.profile.label} can't express it as this subject asks"
+            result.left_out = dict.fromkeys(scenario.covers, result.reason)
             return result
         comparisons, controls = self._compared(traces), []
         if again := [each.trace.way for each in comparisons if each.condition and any_mismatch(each.checks)]:
@@ -100,7 +118,12 @@ class ConversationSuite(Suite):
         result.summary, result.conversation = judgement.summary, list(judgement.conversation)
         result.exercised = sorted(judgement.tested - self.unsupported.keys())
         result.left_out = left_out = {each: why for each, why in self.unsupported.items() if each in scenario.covers}
-        if not judgement.violations:
+        if not judgement.violations and (
+            declined := next((each.declined for each in comparisons if each.declined), "")
+        ):
+            result.verdict, result.reason = "unsupported", short(f"the gateway refuses it, as it may: {declined}")
+            result.left_out = dict.fromkeys(scenario.covers, result.reason)
+        elif not judgement.violations:
             result.false_claims = [each for each in scenario.covers if each not in {*judgement.tested, *left_out}]
         return result
 
@@ -118,7 +141,7 @@ class ConversationSuite(Suite):
         from swarm_tck.suites.generated import Search  # Hypothesis is slow to import.
 
         search = Search(self.run_scenario, partial(self.settings.is_known, self), self.profile, self.settings)
-        return search.run(self.subject, self.harness.ways)
+        return search.run(self.subject, self.harness.ways, self.harness.gateway.features)
 
 
 def late_result(cases: Sequence[str]) -> CaseResult:

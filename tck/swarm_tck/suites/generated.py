@@ -32,8 +32,8 @@ class Search:
     _failure: CaseResult | None = None
     _told_at: float = field(default_factory=monotonic)
 
-    def run(self, subject: ConversationSubject, ways: list[Way]) -> CaseResult:
-        failing = first_failing(scenarios(self.profile, subject, ways), self._fails, self.settings.depth)
+    def run(self, subject: ConversationSubject, ways: list[Way], features: frozenset[str]) -> CaseResult:
+        failing = first_failing(scenarios(self.profile, subject, ways, features), self._fails, self.settings.depth)
         result = CaseResult(id=GENERATED, verdict="pass" if self._judged else "not-run")
         if failing:
             result = self._shrunk(failing)

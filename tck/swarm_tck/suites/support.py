@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from swarm_runtime.options import NO_OPTIONS, OPTION_NAMES
 from swarm_tck.cases.functions import UnsupportedError
 from swarm_tck.model.scenario import STREAMED_WAYS, Scenario, Way
+from swarm_tck.model.trace import RecordedReply
 from swarm_tck.profiles.base import Profile
 from swarm_tck.server.script import Script
 from swarm_tck.spec import REQUIREMENTS
@@ -11,15 +13,27 @@ from swarm_tck.subjects.base import reserved_delegate, reserved_handoff
 from swarm_tck.subjects.conversation import EVIDENCE, ConversationSubject
 
 _ROUTING = {"handoff": "handoffs", "delegate": "delegates"}
+_GATEWAYS_ONLY = "it is judged at a gateway's own boundary"
+_FEATURE_GROUPS = {
+    "options": OPTION_NAMES,
+    "choices": ("tool_choice", "parallel_tool_calls"),
+    "media": ("image", "document", "audio", "video"),
+    **{name: (name,) for name in ("cache", "output_schema", "media_in_results")},
+}
 
 
-def unsupported_requirements(subject: ConversationSubject, profile: Profile, ways: Sequence[Way]) -> dict[str, str]:
+def unsupported_requirements(
+    subject: ConversationSubject, profile: Profile, ways: Sequence[Way], features: frozenset[str]
+) -> dict[str, str]:
     lacking = {name: _undeclared(name) for name in EVIDENCE if name not in subject.evidence}
     lacking |= {kind: f"the subject has no {edges}" for kind, edges in _ROUTING.items() if not getattr(subject, kind)}
     if not subject.handoff and not subject.delegate:
         lacking["routing"] = "the subject has no handoffs and no delegates"
+    for need, names in _FEATURE_GROUPS.items():
+        if features.isdisjoint(names):
+            lacking[need] = _not_among_features(subject, names, "or")
     if subject.kind != "gateway":
-        lacking["gateway"] = "it is about a gateway's own errors"
+        lacking["gateway"] = _GATEWAYS_ONLY
     if not profile.schema_defaults:
         lacking["schema-defaults"] = f"{profile.name} is not known to change a schema"
     if not any(error.retry_after for error in profile.errors):
@@ -33,8 +47,20 @@ def unsupported_requirements(subject: ConversationSubject, profile: Profile, way
     return {each.id: lacking[need] for each in REQUIREMENTS.values() for need in each.needs if need in lacking}
 
 
-def fitted_to(subject: ConversationSubject, scenario: Scenario) -> Scenario:
+def fitted_to(subject: ConversationSubject, scenario: Scenario, features: frozenset[str]) -> Scenario:
     """Take away the edges of a kind that the subject lacks. Raise UnsupportedError if the scenario needs more."""
+    if "output_schema" not in features and any(isinstance(each, RecordedReply) for each in scenario.replies()):
+        # A recording's bytes are worth replaying even without the schema that brought them about.
+        runs = [run.model_copy(update={"options": NO_OPTIONS}) for run in scenario.runs]
+        scenario = scenario.model_copy(update={"runs": runs})
+    if missing := sorted(scenario.features() - features):
+        raise UnsupportedError(_not_among_features(subject, missing, "and"))
+    if subject.kind != "gateway" and (
+        "usage-details" in scenario.watch or any(each.provider_tool for each in scenario.replies())
+    ):
+        raise UnsupportedError(_GATEWAYS_ONLY)
+    if getattr(subject, "tools", None) and any(call.attachments for call in scenario.calls()):
+        raise UnsupportedError("the subject's bridge for tools is judged on text alone")
     for evidence in _evidence_needed(scenario):
         if evidence not in subject.evidence:
             raise UnsupportedError(_undeclared(evidence))
@@ -65,6 +91,13 @@ def usable_ways(subject: ConversationSubject, profile: Profile, scenario: Scenar
     if all(reasons.values()):
         raise UnsupportedError(f"{profile.label} can't express {reasons[ways[0] in STREAMED_WAYS]}")
     return [way for way in ways if not reasons[way in STREAMED_WAYS]]
+
+
+def _not_among_features(subject: ConversationSubject, names: Sequence[str], joiner: str) -> str:
+    if subject.kind != "gateway":
+        return _GATEWAYS_ONLY
+    listed = "any option" if names is OPTION_NAMES else f" {joiner} ".join(map(repr, names))
+    return f"the gateway's `features` don't include {listed}"
 
 
 def _undeclared(evidence: str) -> str:

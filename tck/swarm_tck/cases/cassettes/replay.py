@@ -1,26 +1,42 @@
 """Turns recorded conversations into scenarios whose replies are the provider's own bytes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
 import swarm_runtime as runtime
-from swarm_runtime import AssistantMessage, Limits, Message, Stop, Text, ToolCall, ToolResult, Usage, UserMessage
+from swarm_runtime import (
+    AssistantMessage,
+    Limits,
+    Media,
+    Message,
+    ModelOptions,
+    Stop,
+    Text,
+    ToolCall,
+    ToolResult,
+    Usage,
+    UserMessage,
+)
+from swarm_runtime.output import OutputError, OutputReader
 from swarm_runtime.topology import DELEGATE, HANDOFF
 from swarm_tck._util.documents import files_in
 from swarm_tck._util.json_values import json_object
 from swarm_tck.cases.cassettes.decoding import Decoded, decode
 from swarm_tck.cases.cassettes.grouping import conversations_in
+from swarm_tck.cases.features import samples
 from swarm_tck.dialects.base import Dialect
 from swarm_tck.judge.blocks import blocks_of
 from swarm_tck.judge.tolerances import unwrapped
 from swarm_tck.model.scenario import STREAMED_WAYS, WAYS, Agent, Call, Failure, Reply, Run, Scenario, Tool
 from swarm_tck.model.trace import RecordedReply
-from swarm_tck.model.wire import WireRequest, WireTool
+from swarm_tck.model.wire import Content, WireRequest, WireTool, media_in
 from swarm_tck.server.script import unmarked
 
+_SAMPLES = {each.category: each for each in (samples.png(0), samples.pdf("Upload"), samples.mp3(), samples.mp4())}
 _CLOSING = Reply(text="That is all that was recorded.")
 
 
@@ -108,6 +124,7 @@ def _tool(tool: WireTool) -> Tool:
 def _scenario(case_id: str, conversation: Sequence[Decoded]) -> Scenario:
     agents = _Agents()
     runs: list[Run] = []
+    schemas: list[WireTool | None] = []
     reply: Reply | None = None
     limits = Limits(turns=2 * len(conversation) + 1, corrections=len(conversation))
     for each, following in zip(conversation, [*conversation[1:], None], strict=True):
@@ -115,6 +132,7 @@ def _scenario(case_id: str, conversation: Sequence[Decoded]) -> Scenario:
         agents.observe(each.request)
         if reply is None or not reply.calls:
             runs.append(_opening(each.request, limits, resume=bool(runs)))
+            schemas.append(each.request.output_schema)
         reply = _reply(each, following)
         runs[-1].replies.extend([reply, *_consequences(reply, agents)])
     if reply and (reply.calls or reply.stop is Stop.MALFORMED):
@@ -127,18 +145,44 @@ def _scenario(case_id: str, conversation: Sequence[Decoded]) -> Scenario:
         about=f"{len(conversation)} recorded from {conversation[0].interaction.request.host}",
         covers=["LIFE-08"] if reply and reply.failure else claims,
         agents=agents.agents(),
-        runs=runs,
+        runs=list(map(_with_schema, runs, schemas)),
         ways=[way for way in WAYS if (way in STREAMED_WAYS) in streamed],
     )
 
 
 def _opening(request: WireRequest, limits: Limits, *, resume: bool) -> Run:
     messages = list(_messages(request))
-    if not messages or messages[0].role != "user" or messages[-1].role == "assistant":
-        raise _UnreplayableError("it doesn't both begin with the user and end with something to answer")
+    if not messages or messages[-1].role == "assistant":
+        raise _UnreplayableError("it doesn't end with something to answer")
     last = messages[-1]
-    prompt, history = (last.text, messages[:-1]) if last.role == "user" else (None, messages)
-    return Run(prompt=prompt, history=[] if resume else history, resume=resume, limits=limits)
+    if last.role != "user":
+        return Run(prompt=None, history=[] if resume else messages, resume=resume, limits=limits)
+    prompt, attachments = last.text if last.text.strip() else None, list[Media | str](last.media)
+    return Run(
+        prompt=prompt, attachments=attachments, history=[] if resume else messages[:-1], resume=resume, limits=limits
+    )
+
+
+def _replayable(media: Media) -> Media:
+    """An upload or a private address means nothing to a later call, so a sample takes its place."""
+    is_public = (media.url or "").startswith(("http://", "https://"))
+    if not (is_public or media.data):
+        return _SAMPLES[media.category]
+    is_untyped = "*" in media.media_type or media.media_type.count("/") != 1
+    return Media(_SAMPLES[media.category].media_type if is_untyped else media.media_type, media.data, media.url)
+
+
+def _files(contents: Iterable[Content]) -> list[Media]:
+    return [_replayable(media) for content in contents for media in media_in(content)]
+
+
+def _with_schema(run: Run, schema: WireTool | None) -> Run:
+    """A recorded answer that breaks its schema would be corrected, and the recording has no reply for that."""
+    with suppress(runtime.InvalidInputError, OutputError):
+        if schema and (reply := run.replies[-1]) and isinstance(reply, RecordedReply) and reply.decoded.stop.whole:
+            OutputReader(schema.parameters).read(reply.decoded.text)
+            return run.model_copy(update={"options": ModelOptions(output_schema=schema.parameters)})
+    return run
 
 
 def _messages(request: WireRequest) -> Iterator[Message]:
@@ -153,10 +197,11 @@ def _messages(request: WireRequest) -> Iterator[Message]:
             continue
         for _, block in group:
             if block.label == "user":
-                yield UserMessage(unmarked(block.text))
+                yield UserMessage.of([unmarked(block.text), *_files(block.values)])
             elif block.result and unanswered:
                 call = unanswered.pop(0)
-                yield ToolResult(call.id, call.name, block.text, block.result.is_error)
+                whole = UserMessage.of([block.text, *_files(block.values)]).parts
+                yield ToolResult(call.id, call.name, block.text, block.result.is_error, parts=whole)
             else:
                 raise _UnreplayableError(
                     "it has instructions in mid-conversation, or calls and results that don't pair"
@@ -170,10 +215,14 @@ def _reply(each: Decoded, following: Decoded | None) -> RecordedReply:
     later = blocks_of(following.request.contents) if following and following.request else []
     # The results of these calls are the last ones in the request that follows.
     results = reversed([block.result for block in later if block.label == "result"])
+    # Where a result can't hold media, a user's message after the batch does.
+    moved = _files(later[-1].values) if later and later[-1].label == "user" else []
     calls: list[Call] = []
     for call in reversed(wire.calls):
         result = next(results, None)
-        outcome = {"returns": unwrapped(result), "is_error": result.is_error} if result else {}
+        outcome: dict[str, object] = {"returns": unwrapped(result), "is_error": result.is_error} if result else {}
+        if attached := [*_files([result] if result else []), *([] if calls else moved)]:
+            outcome["attachments"] = attached
         calls.insert(0, Call(tool=call.name, arguments=call.arguments).model_copy(update=outcome))
     failure = Failure(kind="cut") if response.status == 200 else Failure(status=min(max(response.status, 400), 599))
     return RecordedReply(

@@ -1,15 +1,17 @@
 """Strategies for what the model says, and for whole scenarios."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
+from typing import Any
 
 from hypothesis import strategies as st
 
-from swarm_runtime import InvalidInputError, Limits, Stop
+from swarm_runtime import InvalidInputError, Limits, Media, Stop
 from swarm_tck._util.json_values import json_text
 from swarm_tck.cases.conversations.spellings import combinable
-from swarm_tck.cases.generation import swarms
+from swarm_tck.cases.generation import features, swarms
 from swarm_tck.cases.generation.values import below, fitting, long_texts, pick, rarely, texts
 from swarm_tck.model.scenario import STREAMED_WAYS, Agent, Call, Failure, Reply, Run, Scenario, Thought, Values, Way
 from swarm_tck.oracle import expect
@@ -32,6 +34,9 @@ class _Writer:
     limits: Limits
     context: Values | None
     streamed: bool
+    schema: Mapping[str, Any] | None
+    attach: Callable[[], list[Media | str]]
+    """Draws the media of a tool's result."""
     numbers: "count[int]" = field(default_factory=count)
     in_control: str = field(init=False)
 
@@ -76,11 +81,15 @@ class _Writer:
             batch = [self._call(agent) for _ in range(pick(self.draw, [1, 1, 2, 3]))]
             return Reply(calls=list({(call.tool, call.arguments_text): call for call in batch}.values()))
         self.speakers.pop()
+        if self.schema is not None and not self.speakers:
+            return Reply(text=json_text(fitting(self.draw, dict(self.schema))))
         return Reply(text=self.text(long_texts))
 
     def _call(self, agent: Agent) -> Call:
         tool = pick(self.draw, agent.tools)
         call = Call(tool=tool.name, arguments=fitting(self.draw, tool.parameters), returns=self.text(long_texts))
+        if attached := self.attach():
+            return call.model_copy(update={"attachments": attached})
         secret = self.context.secrets["token"] if self.context else ""
         mild: list[dict[str, object]] = [
             {"is_error": True},
@@ -118,9 +127,19 @@ class _Writer:
 
 
 @st.composite
-def scenarios(draw: st.DrawFn, profile: Profile, subject: ConversationSubject, ways: list[Way]) -> Scenario:
+def scenarios(
+    draw: st.DrawFn,
+    profile: Profile,
+    subject: ConversationSubject,
+    ways: list[Way],
+    declared: frozenset[str] = frozenset(),
+) -> Scenario:
     way, evidence = pick(draw, ways), subject.evidence
     agents = swarms.agents(draw, hooks="hooks" in evidence)
+    declared = declared if declared and rarely(draw, 3) else frozenset()
+    in_results = declared if "media_in_results" in declared and not getattr(subject, "tools", None) else frozenset()
+    attach = partial(features.attachments, draw, profile, in_results)
+    agents = [agent.model_copy(update={"options": features.options(draw, profile, declared)}) for agent in agents]
     by_id, numbers, streamed = {agent.id: agent for agent in agents}, count(), way in STREAMED_WAYS
     delivery = swarms.delivery(draw, combinable(profile, profile.sometimes))
     scenario = Scenario(id="generated", agents=agents, runs=[Run()], ways=[way], delivery=delivery)
@@ -137,11 +156,21 @@ def scenarios(draw: st.DrawFn, profile: Profile, subject: ConversationSubject, w
     context, speaker = swarms.context(draw), agents[0].id
     for number in range(2 if rarely(draw, 4) else 1):
         resume = number > 0 and "history" in evidence and rarely(draw, 2)
+        options = features.options(draw, profile, declared, may_have_schema=True)
         writer = _Writer(
-            draw, by_id, [speaker if resume else agents[0].id], swarms.limits(draw), context, streamed, numbers
+            draw,
+            by_id,
+            [speaker if resume else agents[0].id],
+            swarms.limits(draw),
+            context,
+            streamed,
+            options.output_schema,
+            attach,
+            numbers,
         )
         prompt, replies = writer.text(), list(filter(is_expressible, writer.replies()))
-        runs.append(Run(prompt=prompt, replies=replies, context=context, limits=writer.limits, resume=resume))
+        run = Run(prompt=prompt, replies=replies, context=context, limits=writer.limits, resume=resume, options=options)
+        runs.append(run.model_copy(update={"attachments": features.attachments(draw, profile, declared)}))
         speaker = writer.in_control
     whole = fitted(scenario.model_copy(update={"runs": runs}), profile)
     assert whole
@@ -151,7 +180,9 @@ def scenarios(draw: st.DrawFn, profile: Profile, subject: ConversationSubject, w
 def fitted(scenario: Scenario, profile: Profile) -> Scenario | None:
     """Give each run just the replies that the reference asks for. None if the reference refuses the swarm."""
     runs = [
-        run.model_copy(update={"replies": run.replies + [_CLOSING] * (run.limits.delegate_depth + 1)})
+        run.model_copy(
+            update={"replies": run.replies + [_CLOSING] * (run.limits.delegate_depth + run.limits.corrections + 1)}
+        )
         for run in scenario.runs
     ]
     scenario = scenario.model_copy(update={"runs": runs})

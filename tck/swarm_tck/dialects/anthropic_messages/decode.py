@@ -5,25 +5,28 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from swarm_runtime import Part, Stop, ToolCall, Usage
+from swarm_runtime import Media, Part, Stop, Text, ToolCall, Usage, UserMessage
 from swarm_tck._util.json_values import json_text
 from swarm_tck.dialects.base import read_signature, read_stop, string, unredacted
+from swarm_tck.dialects.inputs import answer_schema, claudes_reasoning, inline_media, marks_in, result_of
 from swarm_tck.dialects.sse import sse_data
 from swarm_tck.model.http import HttpRequest
 from swarm_tck.model.wire import (
     OTHER_CONTENT,
     Content,
     Located,
+    WireMedia,
     WireReply,
     WireRequest,
-    WireResult,
     WireTool,
     message_text,
+    provider_block,
     signed,
 )
 
 VERTEX_PATH = r"/publishers/anthropic/models/(?!count-tokens)([^/:]+):(?:rawPredict|streamRawPredict)"
 THINKING_BLOCKS = ("thinking", "redacted_thinking")
+_MEDIA = {"image": "image/*", "document": "application/*", "container_upload": "application/*"}
 _ROLE_OF_BLOCK = {"tool_result": "user", "tool_use": "assistant"} | dict.fromkeys(THINKING_BLOCKS, "assistant")
 _STOPS = {
     "max_tokens": Stop.TOKEN_LIMIT,
@@ -56,9 +59,14 @@ def request(http: HttpRequest, body: Any) -> WireRequest:
         if choice["type"] not in ("auto", "none", "any", "tool"):
             raise ValueError(f"tool_choice has the unknown type {choice['type']!r}")
         wire.tool_choice = choice["type"] if choice["type"] in ("auto", "none") else "forced"
-    for field in ("container", "mcp_servers"):
-        if body.get(field):
-            wire.unmodelled = f"the server-side `{field}`"
+        wire.named_tools = [string(choice["name"], "tool_choice.name")] if choice["type"] == "tool" else []
+        if (is_serial := choice.get("disable_parallel_tool_use")) is not None:
+            wire.parallel_calls = not is_serial
+    form = (body.get("output_config") or {}).get("format") or body.get("output_format") or {}
+    wire.output_schema, wire.reasoning = answer_schema(form.get("schema")), claudes_reasoning(body)
+    contents = [message["content"] for message in body["messages"]]
+    wire.cache_marks = marks_in([body], body.get("tools"), body.get("system"), *contents)
+    wire.offers_provider_tools |= bool(body.get("mcp_servers"))
     return wire
 
 
@@ -86,7 +94,7 @@ def _add_tool(wire: WireRequest, tool: Any) -> None:
         name, description = string(tool["name"], "a tool's name"), string(tool.get("description"), "a description")
         wire.tools.append(WireTool(name, description, dict(tool["input_schema"])))
     else:
-        wire.unmodelled = f"a tool of type {tool['type']}"
+        wire.offers_provider_tools = True
 
 
 def _content(wire: WireRequest | WireReply, block: Any, role: Any, at: str) -> Content | None:
@@ -102,10 +110,26 @@ def _content(wire: WireRequest | WireReply, block: Any, role: Any, at: str) -> C
             arguments = block["partial_json"] if is_streamed else json_text(block["input"])
             return ToolCall(string(block["id"], at), string(block["name"], at), arguments)
         case "tool_result":
-            text, call_id = _text(wire, block.get("content"), at), string(block["tool_use_id"], at)
-            return WireResult(call_id, "", text, bool(block.get("is_error")), has_flag=True)
+            parts = [
+                _media(b) if b["type"] in _MEDIA else Text(_text(wire, [b], at)) for b in blocks(block.get("content"))
+            ]
+            call_id = string(block["tool_use_id"], at)
+            return result_of(call_id, "", parts, is_error=bool(block.get("is_error")), has_flag=True)
+        case kind if kind in _MEDIA and role == "user":
+            return UserMessage("", parts=(_media(block),))
+        case kind if kind.endswith(("_tool_use", "_tool_result")) and role == "assistant":
+            return provider_block({name: value for name, value in block.items() if name != "partial_json"})
     wire.unmodelled = f"{OTHER_CONTENT} {block['type']}"
     return None
+
+
+def _media(block: Any) -> Media:
+    source, any_type = block.get("source") or block, _MEDIA[block["type"]]
+    if source["type"] == "base64":
+        return inline_media(source["media_type"], source["data"])
+    if source["type"] == "text":
+        return WireMedia("text/plain", string(source["data"], "a document's text").encode())
+    return WireMedia(any_type, url=string(source.get("url") or source.get("file_id"), "a file's source"))
 
 
 def _text(wire: WireRequest | WireReply, content: Any, where: str) -> str:
@@ -128,7 +152,13 @@ def reply(body: bytes) -> WireReply:
             wire.parts.append(part)
     wire.stop = read_stop(message.get("stop_reason"), _ORDINARY_STOPS, _STOPS, wire)
     if usage := message.get("usage"):
-        wire.usage = Usage(sum(usage.get(name) or 0 for name in _INPUT_COUNTS), int(usage.get("output_tokens") or 0))
+        wire.usage = Usage(
+            sum(usage.get(name) or 0 for name in _INPUT_COUNTS),
+            int(usage.get("output_tokens") or 0),
+            usage.get("cache_read_input_tokens"),
+            usage.get("cache_creation_input_tokens"),
+            (usage.get("output_tokens_details") or {}).get("thinking_tokens"),
+        )
     if message.get("stop_reason") == "pause_turn":
         wire.unmodelled = "a paused turn"
     return wire

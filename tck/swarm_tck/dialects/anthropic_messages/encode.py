@@ -6,13 +6,13 @@ from typing import Any
 from pydantic_core import to_json
 
 from swarm_runtime import ModelReply, Part, Stop
-from swarm_tck._util.json_values import json_object
+from swarm_tck._util.json_values import json_object, json_text
 from swarm_tck.dialects.anthropic_messages.quirks import RARE_STOPS
 from swarm_tck.dialects.base import UNKNOWN_REASON, Frame, Spelling, fragments, merge, rare_stop, redacted
 from swarm_tck.dialects.sse import reframe, sse
 from swarm_tck.model.http import HttpResponse
 from swarm_tck.model.scenario import Delivery
-from swarm_tck.model.wire import WireRequest, signature_of, text_of
+from swarm_tck.model.wire import WireRequest, block_of, signature_of, text_of
 
 _STOP_REASONS = {
     Stop.ANSWER: "end_turn",
@@ -45,6 +45,20 @@ def cannot(wire: ModelReply, streamed: bool, delivery: Delivery) -> str:
     if not streamed and any(json_object(call.arguments) is None for call in wire.calls):
         return "arguments that are no JSON object, outside a stream"
     return "interleaved calls" if streamed and delivery.interleave else ""
+
+
+def provider_blocks(number: int) -> list[dict[str, Any]]:
+    call_id = f"srvtoolu_tck{number:04}"
+    page = {
+        "type": "web_search_result",
+        "url": "https://example.com/",
+        "title": "A page",
+        "encrypted_content": "c2VhbGVk",
+    }
+    return [
+        {"type": "server_tool_use", "id": call_id, "name": "web_search", "input": {"query": "parcel delays today"}},
+        {"type": "web_search_tool_result", "tool_use_id": call_id, "content": [page]},
+    ]
 
 
 def error(status: int, message: str) -> HttpResponse:
@@ -99,6 +113,8 @@ def _envelope(request: WireRequest) -> dict[str, Any]:
 
 
 def _block(part: Part, spelling: Spelling) -> dict[str, Any]:
+    if block := block_of(part):
+        return dict(block)
     if part.kind == "text":
         return {"type": "text", "text": part.text}
     if part.kind == "call":
@@ -121,7 +137,8 @@ def _block_frames(index: int, part: Part, spelling: Spelling) -> list[Frame]:
         deltas = [{"type": "thinking_delta", "thinking": piece} for piece in pieces]
         deltas.append({"type": "signature_delta", "signature": block["signature"]})
         block |= {"thinking": "", "signature": ""}
-    elif block["type"] == "tool_use" and "whole-input-at-start" not in spelling:
+    elif block["type"] in ("tool_use", "server_tool_use") and "whole-input-at-start" not in spelling:
+        pieces = fragments(json_text(block["input"])) if block_of(part) else pieces
         # The first fragment is empty, and a call without arguments has no other.
         pieces = [""] if block["input"] == {} else ["", *pieces]
         deltas = [{"type": "input_json_delta", "partial_json": piece} for piece in pieces]

@@ -1,5 +1,6 @@
 """Reads Converse requests and replies."""
 
+import mimetypes
 import re
 from base64 import b64decode
 from dataclasses import replace
@@ -8,15 +9,18 @@ from urllib.parse import unquote
 
 from pydantic_core import from_json
 
-from swarm_runtime import Part, Reasoning, Stop, Text, ToolCall, Usage
+from swarm_runtime import Media, Part, Reasoning, Stop, Text, ToolCall, Usage, UserMessage
+from swarm_runtime.messages import InputPart
 from swarm_tck._util.json_values import json_text
 from swarm_tck.dialects.base import read_signature, read_stop, string, unredacted
 from swarm_tck.dialects.bedrock_converse import eventstream
+from swarm_tck.dialects.inputs import answer_schema, claudes_reasoning, inline_media, marks_in, result_of
 from swarm_tck.model.http import HttpRequest
 from swarm_tck.model.wire import (
     OTHER_CONTENT,
     Content,
     Located,
+    WireMedia,
     WireReply,
     WireRequest,
     WireResult,
@@ -36,6 +40,7 @@ _STOPS = {
     "malformed_tool_use": Stop.MALFORMED,
 }
 _ORDINARY_STOPS = ("end_turn", "tool_use", "stop_sequence")
+_MEDIA = ("image", "document", "video", "audio")
 _TAKES_STATUS = re.compile("claude|nova")
 _INPUT_COUNTS = ("inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens")
 
@@ -69,11 +74,34 @@ def request(http: HttpRequest, body: Any) -> WireRequest:
     if (config := body.get("toolConfig")) is not None:
         for tool in _list(config["tools"], "toolConfig.tools"):
             _add_tool(wire, *member(tool, "a tool"))
-        choice, _ = member(config.get("toolChoice") or {"auto": {}}, "toolChoice")
+        choice, named = member(config.get("toolChoice") or {"auto": {}}, "toolChoice")
         if choice not in ("auto", "any", "tool"):
             raise ValueError(f"toolChoice can't be {choice!r}")
         wire.tool_choice = "auto" if choice == "auto" else "forced"
+        wire.named_tools = [string(named["name"], "toolChoice")] if choice == "tool" else []
+    _read_settings(wire, body)
     return wire
+
+
+def _read_settings(wire: WireRequest, body: Any) -> None:
+    """Claude's own fields say what Converse has no parameter for."""
+    fields, output = body.get("additionalModelRequestFields") or {}, body.get("outputConfig") or {}
+    choice = fields.get("tool_choice") or {}
+    if choice.get("type") == "none":
+        wire.tool_choice = "none"
+    elif choice.get("type") in ("any", "tool"):
+        wire.tool_choice, wire.named_tools = "forced", [choice["name"]] if "name" in choice else []
+    if "disable_parallel_tool_use" in choice:
+        wire.parallel_calls = not choice["disable_parallel_tool_use"]
+    wire.reasoning = claudes_reasoning(fields, output.get("effort"))
+    if schema := ((output.get("textFormat") or {}).get("structure") or {}).get("jsonSchema"):
+        wire.output_schema = answer_schema(from_json(schema["schema"]))
+    else:
+        wire.output_schema = answer_schema(((fields.get("output_config") or {}).get("format") or {}).get("schema"))
+    contents = [message["content"] for message in body.get("messages") or ()]
+    wire.cache_marks = marks_in(
+        body.get("system"), (body.get("toolConfig") or {}).get("tools"), *contents, key="cachePoint"
+    )
 
 
 def _add_tool(wire: WireRequest, kind: str, spec: Any) -> None:
@@ -81,7 +109,7 @@ def _add_tool(wire: WireRequest, kind: str, spec: Any) -> None:
         description = string(spec.get("description"), "a tool's description")
         wire.tools.append(WireTool(string(spec["name"], "a tool's name"), description, {**spec["inputSchema"]["json"]}))
     elif kind != "cachePoint":
-        wire.unmodelled = f"a tool of type {kind}"
+        wire.offers_provider_tools = True
 
 
 def _contents(wire: WireRequest | WireReply, role: Any, block: Any, where: str) -> list[Content]:
@@ -93,6 +121,8 @@ def _contents(wire: WireRequest | WireReply, role: Any, block: Any, where: str) 
         return [ToolCall(string(value["toolUseId"], where), name, json_text(value["input"]))]
     if kind == "toolResult" and role != "assistant":
         return [_result(wire, value, where)]
+    if kind in _MEDIA and role == "user":
+        return [UserMessage("", parts=(_media(kind, value),))]
     return [message_text(role, text) for text in _texts(wire, kind, value)]
 
 
@@ -103,18 +133,39 @@ def _texts(wire: WireRequest | WireReply, kind: str, value: Any) -> list[str]:
         return [string(value["text"]["text"], "guarded text")]
     if kind == "citationsContent":
         return [string(piece.get("text"), "cited text") for piece in value.get("content") or ()]
-    if kind != "cachePoint":
-        wire.unmodelled = "a built-in tool" if kind in ("toolUse", "toolResult") else f"{OTHER_CONTENT} {kind}"
+    # The calls and results that come here are those of a tool that Bedrock ran, and it doesn't need them back.
+    if kind not in ("cachePoint", "toolUse", "toolResult"):
+        wire.unmodelled = f"{OTHER_CONTENT} {kind}"
     return []
+
+
+def _media(kind: str, block: Any) -> Media:
+    form = string(block.get("format"), f"the format of {kind}")
+    media_type = (mimetypes.types_map.get(f".{form}") or "application/*") if kind == "document" else f"{kind}/{form}"
+    where, source = member(block["source"], f"the source of {kind}")
+    if where == "bytes":
+        return inline_media(media_type, source)
+    return (
+        WireMedia(media_type, url=source["uri"])
+        if where == "s3Location"
+        else WireMedia(media_type, json_text(source).encode())
+    )
 
 
 def _result(wire: WireRequest | WireReply, result: Any, where: str) -> WireResult:
     blocks = [member(block, where) for block in _list(result["content"], f"{where}.toolResult.content")]
-    text = "".join(json_text(value) if kind == "json" else "".join(_texts(wire, kind, value)) for kind, value in blocks)
+    parts: list[InputPart] = []
+    for kind, value in blocks:
+        if kind in _MEDIA:
+            parts.append(_media(kind, value))
+        else:
+            parts += map(Text, [json_text(value)] if kind == "json" else _texts(wire, kind, value))
     is_error, is_json = result.get("status") == "error", [kind for kind, _ in blocks] == ["json"]
     # AWS documents `status` for Claude and Nova only, so for another model a client may tell of an error in words.
     has_flag = "status" in result or (isinstance(wire, WireRequest) and _TAKES_STATUS.search(wire.model) is not None)
-    return WireResult(string(result["toolUseId"], where), "", text, is_error, has_flag=has_flag, is_json=is_json)
+    return result_of(
+        string(result["toolUseId"], where), "", parts, is_error=is_error, has_flag=has_flag, is_json=is_json
+    )
 
 
 def _reasoning(content: Any, where: str) -> Reasoning:
@@ -174,6 +225,9 @@ def _ended(wire: WireReply, ending: Any) -> WireReply:
     wire.stop = read_stop(ending.get("stopReason"), _ORDINARY_STOPS, _STOPS, wire)
     if usage := ending.get("usage"):
         wire.usage = Usage(
-            sum(int(usage.get(name) or 0) for name in _INPUT_COUNTS), int(usage.get("outputTokens") or 0)
+            sum(int(usage.get(name) or 0) for name in _INPUT_COUNTS),
+            int(usage.get("outputTokens") or 0),
+            usage.get("cacheReadInputTokens"),
+            usage.get("cacheWriteInputTokens"),
         )
     return wire

@@ -8,12 +8,12 @@ from typing import Any
 from pydantic_core import to_json
 
 from swarm_runtime import ModelReply, Part, Reasoning, Stop, Text, ToolCall
-from swarm_tck._util.json_values import json_object
+from swarm_tck._util.json_values import json_object, json_text
 from swarm_tck.dialects.base import UNKNOWN_REASON, Frame, Quirk, Spelling, fragments, rare_stop, redacted
 from swarm_tck.dialects.bedrock_converse import eventstream
 from swarm_tck.model.http import HttpResponse
 from swarm_tck.model.scenario import Delivery
-from swarm_tck.model.wire import WireRequest, signature_of
+from swarm_tck.model.wire import WireRequest, block_of, signature_of
 
 QUIRKS = {
     "empty-text-block": Quirk("empty text", "a block of empty text comes first"),
@@ -64,6 +64,15 @@ def cannot(wire: ModelReply, streamed: bool, delivery: Delivery) -> str:
     return "arguments that are not a JSON object, unless streamed" if broken else ""
 
 
+def provider_blocks(number: int) -> list[dict[str, Any]]:
+    call = {"toolUseId": f"tooluse_own{number:04}", "name": "nova_code_interpreter", "type": "server_tool_use"}
+    result = {"toolUseId": call["toolUseId"], "type": "nova_code_interpreter_result", "status": "success"}
+    return [
+        {"toolUse": call | {"input": {"snippet": "3 * 17"}}},
+        {"toolResult": result | {"content": [{"json": {"stdOut": "51"}}]}},
+    ]
+
+
 def stream_error(message: str, spelling: Spelling) -> bytes:
     if "model-stream-error" in spelling:
         return exception("modelStreamErrorException", message)
@@ -95,8 +104,8 @@ def stream(wire: ModelReply, request: WireRequest, delivery: Delivery) -> list[F
     frames += [Frame(_event("futureEvent", {}))] if "unknown-event" in spelling else []
     for index, part in enumerate(_parts(wire, spelling)):
         place = {"contentBlockIndex": index}
-        if part.kind == "call":
-            frames.append(Frame(_event("contentBlockStart", place | {"start": {"toolUse": _call(part, spelling)}})))
+        if start := _start(part, spelling):
+            frames.append(Frame(_event("contentBlockStart", place | {"start": start})))
         for delta in _deltas(part, spelling):
             data = _event("contentBlockDelta", place | {"delta": delta})
             frames.append(Frame(data, "text" if delta.get("text") else "other"))
@@ -118,7 +127,16 @@ def _parts(wire: ModelReply, spelling: Spelling) -> Sequence[Part]:
     return [*(part for name, part in extra.items() if name in spelling), *wire.parts]
 
 
+def _start(part: Part, spelling: Spelling) -> dict[str, Any]:
+    if block := block_of(part):
+        [(kind, value)] = block.items()
+        return {kind: {name: each for name, each in value.items() if name not in ("input", "content")}}
+    return {"toolUse": _call(part, spelling)} if part.kind == "call" else {}
+
+
 def _block(part: Part, spelling: Spelling) -> dict[str, Any]:
+    if block := block_of(part):
+        return block
     if part.kind == "call":
         return {"toolUse": _call(part, spelling) | {"input": json_object(part.arguments)}}
     if part.kind == "reasoning":
@@ -130,7 +148,11 @@ def _block(part: Part, spelling: Spelling) -> dict[str, Any]:
 
 
 def _deltas(part: Part, spelling: Spelling) -> Iterator[dict[str, Any]]:
-    if part.kind == "call":
+    if (block := block_of(part)) and "toolUse" in block:
+        yield {"toolUse": {"input": json_text(block["toolUse"]["input"])}}
+    elif block:
+        yield {"toolResult": block["toolResult"]["content"]}
+    elif part.kind == "call":
         pieces = [part.arguments] if "whole-input" in spelling else ["", *fragments(part.arguments)]
         yield from ({"toolUse": {"input": piece}} for piece in pieces)
     elif part.kind == "reasoning":

@@ -7,26 +7,31 @@ from urllib.parse import parse_qs, unquote
 
 from pydantic_core import from_json
 
-from swarm_runtime import Part, Reasoning, Text, ToolCall, ToolResult, Usage, UserMessage
+from swarm_runtime import Media, Part, Reasoning, Text, ToolCall, ToolResult, Usage, UserMessage
+from swarm_runtime.messages import InputPart
 from swarm_tck._util.json_values import json_text
 from swarm_tck.dialects.base import read_stop, string
 from swarm_tck.dialects.gemini import stops
 from swarm_tck.dialects.gemini.protojson import binary, fields, json_schema, repeated
+from swarm_tck.dialects.inputs import answer_schema, inline_media, reasoning_of, result_of
 from swarm_tck.dialects.sse import sse_data
 from swarm_tck.model.http import HttpRequest
 from swarm_tck.model.wire import (
     OTHER_CONTENT,
     Content,
     Located,
+    WireMedia,
     WireReply,
     WireRequest,
-    WireResult,
     WireTool,
+    provider_block,
     signed,
     text_of,
 )
 
 _PLAIN_FIELDS = {"text", "thought", "thoughtSignature", "functionCall", "functionResponse", "partMetadata"}
+_MEDIA_FIELDS = {"inlineData", "fileData", "videoMetadata", "mediaResolution"}
+_PROVIDER_FIELDS = {"executableCode", "codeExecutionResult", "toolCall", "toolResponse"}
 _MODES = {"ANY": "forced", 2: "forced", "NONE": "none", 3: "none"}
 MODEL_ROLES = ("model", "assistant")
 
@@ -82,22 +87,32 @@ def _read_settings(wire: WireRequest, top: dict[str, Any]) -> None:
     mode = calling.get("mode", "")
     if choice := _MODES.get(mode.upper() if isinstance(mode, str) else mode):
         wire.tool_choice = "none" if choice == "none" else "forced"
-    for tool in repeated(top.get("tools")):
-        if others := tool.keys() - {"functionDeclarations"}:
-            wire.unmodelled = f"the built-in tool {min(others)}"
+    wire.named_tools = calling.get("allowedFunctionNames", []) if wire.tool_choice == "forced" else []
+    wire.offers_provider_tools = any(tool.keys() - {"functionDeclarations"} for tool in repeated(top.get("tools")))
+    config = fields(top.get("generationConfig"))
+    thinking = fields(config.get("thinkingConfig"))
+    wire.reasoning = reasoning_of(thinking.get("thinkingLevel"), thinking.get("thinkingBudget"))
+    if "responseSchema" in config:
+        wire.output_schema = WireTool("", "", json_schema(config["responseSchema"]), types_maps=False)
+    else:
+        wire.output_schema = answer_schema(config.get("responseJsonSchema"))
     if top.get("cachedContent"):
         wire.unmodelled = "content cached on the server"
-    if int(fields(top.get("generationConfig")).get("candidateCount", 1)) > 1:
+    if int(config.get("candidateCount", 1)) > 1:
         wire.unmodelled = "several candidates"
 
 
 def _contents(wire: WireRequest | WireReply, part: dict[str, Any], role: str, where: str) -> Iterator[Content]:
-    if others := part.keys() - _PLAIN_FIELDS:
+    if others := part.keys() - _PLAIN_FIELDS - _PROVIDER_FIELDS - (set() if role in MODEL_ROLES else _MEDIA_FIELDS):
         wire.unmodelled = f"{OTHER_CONTENT} {min(others)}"
     text, signature = string(part.get("text"), f"{where}.text"), binary(part.get("thoughtSignature"), where)
     if signature:
         yield signed("", signature)
-    if "functionCall" in part:
+    if names := part.keys() & _PROVIDER_FIELDS:
+        yield provider_block({name: part[name] for name in names})
+    elif role not in MODEL_ROLES and (media := _media(part)):
+        yield UserMessage("", parts=(media,))
+    elif "functionCall" in part:
         call = fields(part["functionCall"])
         if not isinstance(arguments := call.get("args", {}), dict):
             raise TypeError(f"{where}.functionCall.args must be an object")
@@ -106,17 +121,28 @@ def _contents(wire: WireRequest | WireReply, part: dict[str, Any], role: str, wh
         yield ToolCall(string(call.get("id"), where), string(call.get("name"), where), json_text(arguments))
     elif "functionResponse" in part:
         result = fields(part["functionResponse"])
-        if result.get("parts"):
-            wire.unmodelled = "media in a result"
         call_id, name = string(result.get("id"), where), string(result.get("name"), where)
         response = result.get("response", {})
         # Google's docs put a failure under `error`. Other keys are the client's choice, and say nothing.
         is_error = isinstance(response, dict) and response.keys() == {"error"}
-        yield WireResult(call_id, name, json_text(response), is_error, has_flag=is_error, is_json=True)
+        attached = [media for each in repeated(result.get("parts")) if (media := _media(each))]
+        parts: list[InputPart] = [Text(json_text(response)), *attached]
+        yield result_of(call_id, name, parts, is_error=is_error, has_flag=is_error, is_json=True)
     elif text and part.get("thought"):
         yield Reasoning(text)
     elif text:
         yield Text(text) if role in MODEL_ROLES else UserMessage(text)
+
+
+def _media(part: dict[str, Any]) -> Media | None:
+    if inline := fields(part.get("inlineData")):
+        data = string(inline.get("data"), "inlineData.data")
+        return inline_media(inline.get("mimeType"), data.replace("-", "+").replace("_", "/"))
+    if linked := fields(part.get("fileData")):
+        return WireMedia(
+            string(linked.get("mimeType"), "mimeType") or "*/*", url=string(linked.get("fileUri"), "fileUri")
+        )
+    return None
 
 
 def reply(body: bytes) -> WireReply:
@@ -174,4 +200,5 @@ def _usage(counts: dict[str, Any], so_far: Usage | None) -> Usage | None:
     names = ("prompt", "toolUsePrompt", "candidates", "thoughts")
     prompt, tool_prompt, said, thought = (int(counts.get(f"{name}TokenCount", 0)) for name in names)
     is_counted = prompt or tool_prompt or said or thought or (so_far is None and "promptTokenCount" in counts)
-    return Usage(prompt + tool_prompt, said + thought) if is_counted else so_far
+    parts = counts.get("cachedContentTokenCount"), None, counts.get("thoughtsTokenCount")
+    return Usage(prompt + tool_prompt, said + thought, *parts) if is_counted else so_far

@@ -13,7 +13,7 @@ from swarm_tck.dialects.gemini.chunks import Chunks
 from swarm_tck.dialects.sse import reframe, sse, sse_data
 from swarm_tck.model.http import HttpResponse
 from swarm_tck.model.scenario import Delivery
-from swarm_tck.model.wire import WireRequest, signature_of, signed
+from swarm_tck.model.wire import WireRequest, block_of, signature_of, signed
 
 CRLF = b"\r\n"
 _USUAL_SIGNATURE = b"\xfb\xef\xffstep signed"  # `+`, `/` and padding in base64
@@ -43,6 +43,13 @@ def arrange(parts: list[Part]) -> list[Part]:
         signature = signed("", signature_of(thoughts[-1]) if thoughts else _USUAL_SIGNATURE)
         said.insert(max(len(said) - 1, 0) if first_call is None else first_call, signature)
     return [*(Reasoning(thought.text) for thought in thoughts if thought.text), *said]
+
+
+def provider_blocks(number: int) -> list[dict[str, Any]]:
+    return [
+        {"executableCode": {"language": "PYTHON", "code": f"print({number} * 17)"}},
+        {"codeExecutionResult": {"outcome": "OUTCOME_OK", "output": f"{number * 17}\n"}},
+    ]
 
 
 def error_body(status: int, message: str, **details: dict[str, Any]) -> dict[str, Any]:
@@ -136,7 +143,9 @@ def _parts(wire: ModelReply, request: WireRequest, spelling: Spelling) -> Iterat
         if signature := signature_of(part):
             seal = {"thoughtSignature": b64encode(signature).decode()}
             continue
-        if part.kind == "call":
+        if block := block_of(part):
+            yield dict(block)
+        elif part.kind == "call":
             call_id = part.id or (f"fc{len(request.contents)}x{position}" if "call-ids" in spelling else "")
             call = {"name": part.name, "args": json_object(part.arguments)} | ({"id": call_id} if call_id else {})
             yield {"functionCall": call} | seal

@@ -10,8 +10,9 @@ DIALECT = Dialect(
     encode=encode,
     arrange=in_usual_order,
     stream_type="application/x-ndjson",
-    stop_settings=["options.stop"],
-    token_settings=["options.num_predict"],
+    option_paths={"max_tokens": ["options.num_predict"]}
+    | {name: [f"options.{name}"] for name in ("temperature", "top_p", "stop", "seed")},
+    places_media=False,
     format_settings=["format"],
     quirks=encode.QUIRKS,
 )

@@ -8,8 +8,9 @@ from pydantic_core import from_json
 from swarm_runtime import Part, Reasoning, Stop, Text, ToolCall, Usage
 from swarm_tck._util.json_values import json_text
 from swarm_tck.dialects.base import read_stop, string
+from swarm_tck.dialects.inputs import answer_schema, inline_media, reasoning_of, result_of
 from swarm_tck.model.http import HttpRequest
-from swarm_tck.model.wire import Located, WireReply, WireRequest, WireResult, WireTool, message_text
+from swarm_tck.model.wire import Located, WireReply, WireRequest, WireTool, message_text, user_contents
 
 
 def request(http: HttpRequest, body: Any) -> WireRequest:
@@ -23,6 +24,8 @@ def request(http: HttpRequest, body: Any) -> WireRequest:
         function = _field(tool, "function", dict, f"tools[{index}].")
         name, description = (_field(function, key, str, where) for key in ("name", "description"))
         wire.tools.append(WireTool(name, description, _field(function, "parameters", dict, where)))
+    wire.output_schema = answer_schema(body["format"]) if isinstance(body.get("format"), dict) else None
+    wire.reasoning = reasoning_of(body.get("think"))
     if not body.get("messages"):
         wire.unmodelled = "a request that only loads or unloads the model"
     return wire
@@ -41,18 +44,17 @@ def _add_message(wire: WireRequest, message: Any, where: str) -> None:
         _field(message, key, str, f"{where}.") for key in ("role", "content", "thinking", "tool_name", "tool_call_id")
     )
     calls = _calls(message, where)
+    images = [inline_media("image/*", each) for each in _field(message, "images", list, f"{where}.")]
     match role.lower():
         case "system" | "user":
-            wire.add(where, [message_text(role.lower(), text)])
+            wire.add(where, [*user_contents(images), message_text(role.lower(), text)])
         case "tool":
-            wire.add(where, [WireResult("", name, text)])
+            wire.add(where, [result_of("", name, [*images, Text(text)])])
         case "assistant":
             wire.add(where, _said(thought, text))
             wire.contents += [Located(at, replace(call, id="")) for at, call in calls]
         case _:  # the server takes any role, and leaves it to the template
             wire.unmodelled = f"a message with the role {role!r}"
-    if _field(message, "images", list, f"{where}."):
-        wire.unmodelled = "images"
 
 
 def _said(thought: str, text: str) -> list[Part]:

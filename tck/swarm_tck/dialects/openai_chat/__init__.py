@@ -11,8 +11,9 @@ DIALECT = Dialect(
     call_id="call_{:04}",
     arrange=in_usual_order,
     vendor_reasoning_fault=reasoning.replay_fault,
-    stop_settings=["stop"],
-    token_settings=["max_tokens", "max_completion_tokens"],
+    option_paths={"max_tokens": ["max_tokens", "max_completion_tokens"]}
+    | {name: [name] for name in ("temperature", "top_p", "stop", "seed")},
+    provider_blocks=encode.provider_blocks,
     format_settings=["response_format.type"],
     quirks=quirks.QUIRKS,
 )

@@ -36,6 +36,12 @@ def cannot(wire: ModelReply, streamed: bool, delivery: Delivery) -> str:
     return "a reply marked malformed" if wire.stop is Stop.MALFORMED else ""
 
 
+def provider_blocks(number: int) -> list[Json]:
+    """All that shows of a search is the pages that the answer cites."""
+    page = {"url": "https://example.com/", "title": "A page", "start_index": 0, "end_index": 3}
+    return [{"type": "url_citation", "url_citation": page}]
+
+
 def error(status: int, message: str) -> HttpResponse:
     kind = "server_error" if status >= 500 else "invalid_request_error"
     details = {"message": message, "type": kind, "param": None, "code": _ERROR_CODES.get(status)}

@@ -8,6 +8,7 @@ from swarm_tck.dialects.base import Spelling, fragments, merge, thought_of
 from swarm_tck.dialects.openai_chat import reasoning
 from swarm_tck.dialects.openai_chat.vendors import vendor_of
 from swarm_tck.model.scenario import Delivery
+from swarm_tck.model.wire import block_of
 
 Json: TypeAlias = dict[str, Any]
 _NULLS = dict.fromkeys(("content", "reasoning_content", "tool_calls"))
@@ -22,7 +23,7 @@ def message(wire: ModelReply, spelling: Spelling) -> Json:
         said |= _calls(calls, spelling)
     unused = _NULLS if "null-fields" in spelling else {}
     no_text = vendor.beside_calls if wire.calls else {"content": ""}
-    return {"role": "assistant", **unused, **no_text, **vendor.message, **said}
+    return {"role": "assistant", **unused, **no_text, **vendor.message, **said, **_citations(wire)}
 
 
 def deltas(wire: ModelReply, delivery: Delivery) -> list[Json]:
@@ -34,6 +35,8 @@ def deltas(wire: ModelReply, delivery: Delivery) -> list[Json]:
         if "shared-deltas" in spelling and found and part:
             found[-1] = _joined(found[-1], part.pop(0))
         found += part
+    if citations := _citations(wire):
+        found.append(citations)
     ends_with_part = "calls-with-finish" in spelling if wire.calls else "text-with-finish" in spelling and wire.text
     if not ends_with_part:
         found.append(dict(vendor_of(spelling).closing))
@@ -44,6 +47,11 @@ def deltas(wire: ModelReply, delivery: Delivery) -> list[Json]:
 def has_text(delta: Json) -> bool:
     content = delta.get("content") or delta.get("refusal")
     return any(part["type"] == "text" for part in content) if isinstance(content, list) else bool(content)
+
+
+def _citations(wire: ModelReply) -> Json:
+    blocks = [block for part in wire.parts if (block := block_of(part))]
+    return {"annotations": blocks} if blocks else {}
 
 
 def _with_role(found: list[Json], spelling: Spelling) -> list[Json]:

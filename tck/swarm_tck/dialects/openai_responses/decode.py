@@ -5,9 +5,11 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from swarm_runtime import Part, Reasoning, Stop, Text, ToolCall, Usage, UserMessage
+from swarm_runtime import Part, Reasoning, Stop, Text, ToolCall
+from swarm_runtime.messages import InputPart
 from swarm_tck._util.json_values import json_text
-from swarm_tck.dialects.base import string
+from swarm_tck.dialects.base import read_openai_usage, string
+from swarm_tck.dialects.inputs import answer_schema, linked_media, reasoning_of, result_of
 from swarm_tck.dialects.openai_responses import ids
 from swarm_tck.dialects.sse import sse_data
 from swarm_tck.model.http import HttpRequest
@@ -17,13 +19,22 @@ from swarm_tck.model.wire import (
     SystemMessage,
     WireReply,
     WireRequest,
-    WireResult,
     WireTool,
+    provider_block,
     signed,
+    user_contents,
 )
 
 _TEXT_FIELDS = {"input_text": "text", "output_text": "text", "text": "text", "refusal": "refusal"}
 _STOPS = {"max_output_tokens": Stop.TOKEN_LIMIT, "content_filter": Stop.REFUSAL}
+_RUN_BY_THE_PROVIDER = (
+    "web_search_call",
+    "file_search_call",
+    "code_interpreter_call",
+    "image_generation_call",
+    "mcp_call",
+    "mcp_list_tools",
+)
 _ENDS = ("response.completed", "response.incomplete")
 
 
@@ -62,10 +73,16 @@ def request(http: HttpRequest | None, body: Any) -> WireRequest:
             parameters = dict(tool.get("parameters") or {})
             wire.tools.append(WireTool(string(tool["name"], "a tool's name"), description, parameters))
         else:
-            wire.unmodelled = f"a tool of type {tool['type']}"
+            wire.offers_provider_tools = True
     choice = body.get("tool_choice") or "auto"
     if (mode := choice.get("mode") if isinstance(choice, dict) else choice) != "auto":
         wire.tool_choice = "none" if mode == "none" else "forced"
+    if isinstance(choice, dict):
+        allowed = [string(each.get("name"), "tool_choice") for each in choice.get("tools") or [choice]]
+        wire.named_tools = allowed if wire.tool_choice == "forced" else []
+    wire.parallel_calls = body.get("parallel_tool_calls")
+    wire.output_schema = answer_schema(((body.get("text") or {}).get("format") or {}).get("schema"))
+    wire.reasoning = reasoning_of((body.get("reasoning") or {}).get("effort"))
     if body.get("background"):
         wire.unmodelled = "background mode"
     if state := server_state(body):
@@ -81,8 +98,10 @@ def _contents(wire: WireRequest | WireReply, item: Any, where: str) -> Sequence[
             arguments = string(item["arguments"], f"{where}.arguments")
             return [ToolCall(string(item["call_id"], where), string(item["name"], where), arguments)]
         case "function_call_output":
-            output = "".join(_texts(wire, item["output"], f"{where}.output"))
-            return [WireResult(string(item.get("call_id"), where), string(item.get("name"), where), output)]
+            parts = _parts(wire, item["output"], f"{where}.output")
+            return [result_of(string(item.get("call_id"), where), string(item.get("name"), where), parts)]
+        case kind if kind in _RUN_BY_THE_PROVIDER:
+            return [provider_block(item)]
         case "reasoning":
             text = "".join(string(part["text"], where) for part in item.get("summary") or item.get("content") or ())
             signature = ids.signature(string(item.get("id"), where), string(item.get("encrypted_content"), where))
@@ -92,11 +111,11 @@ def _contents(wire: WireRequest | WireReply, item: Any, where: str) -> Sequence[
 
 
 def _message(wire: WireRequest | WireReply, item: Any, where: str) -> Sequence[Content]:
-    role, texts = item["role"], _texts(wire, item["content"], f"{where}.content")
+    if (role := item["role"]) == "user":
+        return user_contents(_parts(wire, item["content"], f"{where}.content"))
+    texts = _texts(wire, item["content"], f"{where}.content")
     if role in ("system", "developer"):
         return [SystemMessage("".join(texts))]
-    if role == "user":
-        return [UserMessage(text) for text in texts]
     if role != "assistant":
         raise ValueError(f"{where} has the unknown role {role!r}")
     # A client may label earlier text as commentary too. Only a provider's own label takes it out of the answer.
@@ -104,6 +123,22 @@ def _message(wire: WireRequest | WireReply, item: Any, where: str) -> Sequence[C
     is_providers = isinstance(wire, WireReply) or (item_id and not ids.is_own(item_id))
     is_aside = is_providers and item.get("phase") == "commentary"
     return [Reasoning(text) if is_aside else Text(text) for text in texts if text]
+
+
+def _parts(wire: WireRequest | WireReply, content: Any, where: str) -> list[InputPart]:
+    if not isinstance(content, list):
+        return [*map(Text, _texts(wire, content, where))]
+    parts: list[InputPart] = []
+    for part in content:
+        if part["type"] == "input_image":
+            parts.append(linked_media("image/*", part.get("image_url") or part.get("file_id")))
+        elif part["type"] == "input_file":
+            parts.append(
+                linked_media("application/*", part.get("file_data") or part.get("file_url") or part.get("file_id"))
+            )
+        else:
+            parts += map(Text, _texts(wire, [part], where))
+    return parts
 
 
 def _texts(wire: WireRequest | WireReply, content: Any, where: str) -> list[str]:
@@ -147,7 +182,7 @@ def reply(body: bytes) -> WireReply:
     for at, item in enumerate(response["output"]):
         wire.parts += [part for part in _contents(wire, item, f"output[{at}]") if isinstance(part, Part)]
     if usage := response.get("usage"):
-        wire.usage = Usage(int(usage.get("input_tokens") or 0), int(usage.get("output_tokens") or 0))
+        wire.usage = read_openai_usage(usage, "input_tokens", "output_tokens")
     if status == "incomplete":
         wire.stop = _STOPS.get((response.get("incomplete_details") or {}).get("reason", ""), Stop.UNKNOWN)
     elif any(_refuses(item) for item in response["output"]):

@@ -10,7 +10,7 @@ from swarm_tck.dialects.openai_responses.quirks import RARE_STOPS
 from swarm_tck.dialects.sse import reframe, sse
 from swarm_tck.model.http import HttpResponse
 from swarm_tck.model.scenario import Delivery
-from swarm_tck.model.wire import WireRequest, signature_of, signed, text_of
+from swarm_tck.model.wire import WireRequest, block_of, signature_of, signed, text_of
 
 _ERROR_CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded", 500: "server_error"}
 _ENDS = ("response.completed", "response.incomplete")
@@ -50,6 +50,11 @@ def cannot(wire: ModelReply, streamed: bool, delivery: Delivery) -> str:
 def arrange(parts: list[Part]) -> list[Part]:
     """Any order can be sent, but a signature must fit in an item's id."""
     return [signed(p.text, ids.make("rs", signature_of(p)).encode()) if p.kind == "reasoning" else p for p in parts]
+
+
+def provider_blocks(number: int) -> list[Json]:
+    action = {"type": "search", "query": "parcel delays today"}
+    return [{"id": f"ws_tck{number:04}", "type": "web_search_call", "status": "completed", "action": action}]
 
 
 def error(status: int, message: str) -> HttpResponse:
@@ -142,6 +147,8 @@ def _usage(usage: Usage, spelling: Spelling) -> Json:
 
 
 def _item(wire: ModelReply, part: Part, item_id: str, spelling: Spelling) -> Json:
+    if block := block_of(part):
+        return dict(block)
     if part.kind == "reasoning":
         return _reasoning(part, spelling)
     if part.kind == "call":

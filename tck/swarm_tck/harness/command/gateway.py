@@ -34,6 +34,7 @@ class CommandGateway:
             finally:
                 process.close()
         else:
+            self.features = ready.features
             for method in {"complete", "stream"} - set(ready.methods):
                 setattr(self, f"a{method}", None)
 
@@ -60,7 +61,9 @@ class CommandGateway:
             for t in request.tools
         ]
         fields = {"instructions": request.instructions, "messages": request.messages, "timeout": request.timeout}
-        process.send(protocol.Ask.model_construct(None, type=method, id=call, tools=tools, **fields))
+        process.send(
+            protocol.Ask.model_construct(None, type=method, id=call, tools=tools, options=request.options, **fields)
+        )
         said = None
         try:
             while not process.fault and isinstance(said := await answers.get(), protocol.TextPiece):

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from swarm_tck._util.errors import KitError
 from swarm_tck._util.text import first_problem, short
-from swarm_tck.harness.command.protocol import SAID, Said
+from swarm_tck.harness.command.protocol import SAID, Ask, Said
 from swarm_tck.model.http import MOST_REQUEST_BYTES
 
 _GRACE_SECONDS = 1.0
@@ -59,8 +59,9 @@ class Process:
 
     def send(self, message: BaseModel) -> None:
         assert self._child.stdin
+        line = message.line() if isinstance(message, Ask) else message.model_dump_json()
         with suppress(OSError, ValueError):  # it has died, which the reader reports
-            self._child.stdin.write(message.model_dump_json().encode() + b"\n")
+            self._child.stdin.write(line.encode() + b"\n")
             self._child.stdin.flush()
 
     def new_stderr(self) -> str:

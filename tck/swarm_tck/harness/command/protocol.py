@@ -4,7 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
-from swarm_runtime import ErrorKind, Message, Part, Stop, Usage
+from swarm_runtime import ErrorKind, Message, ModelOptions, Part, Stop, Usage
+from swarm_runtime.history import unused_parts
+from swarm_runtime.options import OPTION_NAMES
 from swarm_tck.model.scenario import Data
 from swarm_tck.subjects.base import Endpoint
 
@@ -33,6 +35,14 @@ class Ask(Data):
     messages: tuple[Annotated[Message, Field(discriminator="role")], ...]
     tools: list[ToolDefinition]
     timeout: float
+    options: ModelOptions | None = None
+    """Left out if none is set, as is each option that isn't, and `parts` in a message with no media."""
+
+    def line(self) -> str:
+        unused: dict[str, Any] = {"messages": unused_parts(self.messages), "options": True}
+        if self.options:
+            unused["options"] = set(OPTION_NAMES) - self.options.given().keys()
+        return self.model_dump_json(exclude=unused)
 
 
 class Cancel(Data):
@@ -46,6 +56,8 @@ class Ready(Data):
     type: Literal["ready"]
     id: int = 0
     methods: list[Literal["complete", "stream"]] = Field(min_length=1)
+    features: list[str] = []
+    """The options and media that it can carry, by the names of a Python gateway's `features`."""
 
 
 class TextPiece(Data):

@@ -66,7 +66,7 @@ def _blank_texts(request: WireRequest) -> Iterator[str]:
     """Citations split an answer into blocks, some only whitespace, so such a turn is judged whole."""
     for _, content in _turns(request):
         texts = {where: block["text"] or "" for where, block in content.items() if block["type"] == "text"}
-        is_split = request.unmodelled and "".join(texts.values()).strip()
+        is_split = request.offers_provider_tools and "".join(texts.values()).strip()
         yield from (where for where, text in texts.items() if not (text if is_split else text.strip()))
 
 
@@ -91,14 +91,6 @@ def _empty_errors(request: WireRequest) -> Iterator[str]:
                 yield where
 
 
-def _cache_marks(request: WireRequest) -> int:
-    body = request.body
-    content = [block for _, turn in _turns(request) for block in turn.values()]
-    return sum(
-        bool(b.get("cache_control")) for b in (*(body.get("tools") or ()), *blocks(body.get("system")), *content)
-    )
-
-
 @AT_ANTHROPIC.check("no block has a field of another API, or of a stream", SDK_TYPES)
 def _cluttered_blocks(request: WireRequest) -> Iterator[str]:
     for _, content in _turns(request):
@@ -115,7 +107,7 @@ def _opens_with_instructions(request: WireRequest) -> bool:
 def _refused_prefill(request: WireRequest) -> bool:
     """A server tool's paused turn is no prefill: it is resumed by sending it back."""
     is_prefill = any(message["role"] == "assistant" for message in request.body["messages"][-1:])
-    return is_prefill and not request.unmodelled and _NO_PREFILL.search(request.model) is not None
+    return is_prefill and not request.offers_provider_tools and _NO_PREFILL.search(request.model) is not None
 
 
 SHARED.add(
@@ -142,7 +134,7 @@ AT_ANTHROPIC.add(
 AT_ANTHROPIC.add(
     "at most four blocks have `cache_control`",
     "https://platform.claude.com/docs/en/build-with-claude/prompt-caching",
-    at("messages", lambda request: _cache_marks(request) > 4),
+    at("messages", lambda request: request.cache_marks > 4),
 )
 AT_ANTHROPIC.add("no field of another API is there", SDK_TYPES, foreign_fields(*_FOREIGN_FIELDS))
 AT_ANTHROPIC.add(

@@ -14,7 +14,7 @@ from swarm_tck._util.json_values import json_object
 from swarm_tck.dialects.bedrock_converse import DIALECT
 from swarm_tck.model.wire import Content, Located, WireRequest, WireResult
 from swarm_tck.profiles.rules import claude
-from swarm_tck.profiles.rules.common import Check, Rules, at, each, unpaired
+from swarm_tck.profiles.rules.common import Check, Rules, at, each, repeats, unpaired
 
 SHARED = Rules()
 RESULTS_COME_ALONE = r"meta\.llama|mistral\.pixtral|writer\.palmyra"
@@ -206,5 +206,47 @@ SHARED.add(
     _PROBES,
     _blocks("toolResult", lambda result: result.get("status")),
     models=r"writer\.palmyra",
+)
+
+
+@SHARED.check("no two documents have one name", "https://github.com/maximhq/bifrost/issues/7003", "MEDIA-01")
+def _repeated_names(request: WireRequest) -> Iterator[str]:
+    return repeats((where, document["name"]) for where, document in _documents(request))
+
+
+@SHARED.check(
+    "a document's name has only letters, digits, single spaces, `-` and brackets",
+    f"{_API}DocumentBlock.html",
+    "MEDIA-01",
+)
+def _illegal_names(request: WireRequest) -> Iterator[str]:
+    return (where for where, document in _documents(request) if re.search(r"[^\w\s()\[\]-]|\s\s", document["name"]))
+
+
+@SHARED.check(
+    "a message with a document has text too",
+    "Bedrock's ValidationException: a text block must be included when using documents",
+    "MEDIA-01",
+)
+def _lone_documents(request: WireRequest) -> Iterator[str]:
+    for index, message in enumerate(_messages(request)):
+        kinds = {kind for block in message["content"] or () for kind in block}
+        if "document" in kinds and "text" not in kinds:
+            yield f"messages[{index}]"
+
+
+def _documents(request: WireRequest) -> Iterator[tuple[str, Any]]:
+    for index, message in enumerate(_messages(request)):
+        for place, block in enumerate(message["content"] or ()):
+            for inner in (block.get("toolResult") or {}).get("content") or [block]:
+                if inner.get("document"):
+                    yield f"messages[{index}].content[{place}]", inner["document"]
+
+
+SHARED.add(
+    "an image's `format` is `png`, `jpeg`, `gif` or `webp`",
+    _SERVICE_MODEL,
+    _blocks("image", lambda image: image.get("format") not in ("png", "jpeg", "gif", "webp")),
+    "MEDIA-01",
 )
 claude.add_rules(_ON_CLAUDE, DIALECT, _claudes_settings, "toolConfig.tools")

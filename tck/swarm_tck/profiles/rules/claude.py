@@ -9,10 +9,12 @@ from typing import Any, TypeAlias
 import jsonschema_rs
 from pydantic_core import from_json
 
-from swarm_runtime import Part, Reasoning, ToolCall
+from swarm_runtime import ModelOptions, Part, Reasoning, ToolCall
 from swarm_tck._util.json_values import json_object, json_text
+from swarm_tck._util.schemas import subschemas
 from swarm_tck.dialects.base import Dialect, WireError
-from swarm_tck.model.wire import Content, WireRequest, signature_of
+from swarm_tck.model.wire import Content, WireRequest, block_of, signature_of
+from swarm_tck.profiles.rules import support
 from swarm_tck.profiles.rules.common import Check, Rules, at, each, repeated_ids, repeats
 
 Settings: TypeAlias = Callable[[WireRequest], dict[str, Any]]
@@ -27,10 +29,72 @@ _ADAPTIVE_ONLY = r"claude-((fable|mythos|opus|sonnet)-5|opus-4-[78]|haiku-5-5)(?
 _ONE_SAMPLING_SETTING = r"claude-(haiku-4-5|(sonnet|opus)-4-[56])(?!\d)"
 
 
+_NEVER_FORCED = r"claude-((fable|mythos)-5-[12]|(opus|sonnet)-5-[56])(?!\d)"
+_FORCED_WHILE_THINKING = "https://github.com/langchain-ai/langchain-aws/issues/622"
+_SUBSET = "`transform_schema` of the anthropic SDK, https://github.com/laravel/ai/issues/715"
+_REFUSED_IN_OUTPUT = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "maxItems"}
+
+
+def _budget(options: ModelOptions) -> int:
+    return options.reasoning if isinstance(options.reasoning, int) else 0
+
+
+REFUSALS = [
+    support.no_seed(SDK_TYPES),
+    support.temperature_above(1, "https://platform.claude.com/docs/en/api/messages", "claude"),
+    support.option(
+        "both temperature and top_p",
+        _PROBES,
+        lambda given: None not in (given.temperature, given.top_p),
+        _ONE_SAMPLING_SETTING,
+    ),
+    support.option("a temperature", _PROBES, lambda given: given.temperature not in (None, 1), _ADAPTIVE_ONLY),
+    support.option(
+        "a stop string of whitespace",
+        "https://github.com/BerriAI/litellm/issues/3286",
+        lambda given: not all(map(str.strip, given.stop or ())),
+        "claude",
+    ),
+    support.no_budget(_PROBES, _ADAPTIVE_ONLY),
+    support.option(
+        "a budget for reasoning below 1,024", SDK_TYPES, lambda given: 0 < _budget(given) < _SMALLEST_BUDGET, "claude"
+    ),
+    support.option(
+        "a forced tool choice beside a budget for reasoning",
+        _FORCED_WHILE_THINKING,
+        lambda given: _budget(given) and given.forces_a_call,
+        "claude",
+    ),
+    support.option(
+        "a temperature beside a budget for reasoning",
+        _PROBES,
+        lambda given: _budget(given) and given.temperature not in (None, 1),
+        "claude",
+    ),
+    support.option("a forced tool choice", _PROBES, lambda given: given.forces_a_call, _NEVER_FORCED),
+    support.other_images(SDK_TYPES),
+    support.media("audio or video", SDK_TYPES, lambda each: each.category in ("audio", "video"), "claude"),
+]
+
+
+def _misfit_output_schema(request: WireRequest) -> list[str]:
+    for part in subschemas(request.output_schema.parameters) if request.output_schema else ():
+        is_open = part.get("type") == "object" and part.get("additionalProperties") is not False
+        if is_open or part.keys() & _REFUSED_IN_OUTPUT or part.get("minItems", 0) > 1:
+            return ["the output's schema"]
+    return []
+
+
 def add_rules(rules: Rules, dialect: Dialect, settings: Settings, tools_path: str) -> None:
     """`tools_path` is where a request of this dialect has its tools."""
     _add_tool_rules(rules, tools_path)
     _add_setting_rules(rules, settings)
+    rules.add(
+        "for Claude, an output's schema closes each object, and has no bounds on numbers or lists",
+        _SUBSET,
+        _misfit_output_schema,
+        "OUTPUT-01",
+    )
     rules.add(
         "for Claude, no two calls have one id",
         "https://github.com/VRSEN/agency-swarm/pull/369",
@@ -40,7 +104,7 @@ def add_rules(rules: Rules, dialect: Dialect, settings: Settings, tools_path: st
     rules.add(
         "for Claude, a thinking block has its signature",
         SDK_TYPES,
-        each(Reasoning, lambda thought: not signature_of(thought)),
+        each(Reasoning, lambda thought: not signature_of(thought) and not block_of(thought)),
     )
     rules.add(
         "a thinking block is bound to the instructions, tools and messages that came before it",
@@ -95,7 +159,7 @@ def _add_setting_rules(rules: Rules, settings: Settings) -> None:
     )
     rules.add(
         "with thinking enabled, no tool is forced",
-        "https://github.com/langchain-ai/langchain-aws/issues/622",
+        _FORCED_WHILE_THINKING,
         at("the tool choice", lambda request: request.tool_choice == "forced" and _has_budget(settings(request))),
     )
     rules.add(

@@ -9,7 +9,7 @@ from swarm_runtime import ToolResult
 from swarm_tck.dialects.gemini.decode import MODEL_ROLES, contents, declarations
 from swarm_tck.dialects.gemini.protojson import fields, repeated
 from swarm_tck.model.wire import WireRequest
-from swarm_tck.profiles.rules.common import Check, Rules, each, foreign_fields, repeats
+from swarm_tck.profiles.rules.common import Check, Rules, at, each, foreign_fields, repeats
 
 SHARED = Rules()
 """What every provider of the dialect refuses."""
@@ -208,4 +208,34 @@ SHARED.add(
     "a tool's name starts with a letter or `_`, and has at most 128 letters, digits, `_`, `.`, `:` and `-`",
     "the google-genai SDK's FunctionDeclaration",
     _declared(lambda declared: not _NAME.fullmatch(declared.get("name", ""))),
+)
+
+
+def _asks_for_json(request: WireRequest) -> bool:
+    return fields(fields(request.body).get("generationConfig")).get("responseMimeType") == "application/json"
+
+
+SHARED.add(
+    "a schema for the answer comes with a `responseMimeType`",
+    "`response_schema` of the google-genai SDK's GenerateContentConfig",
+    at(
+        "generationConfig",
+        lambda request: (
+            request.output_schema and "responseMimeType" not in fields(fields(request.body)["generationConfig"])
+        ),
+    ),
+    "OUTPUT-01",
+)
+SHARED.add(
+    "JSON is not asked for beside a forced call",
+    "https://github.com/vercel/ai/pull/16540",
+    at("generationConfig", lambda request: request.tool_choice == "forced" and _asks_for_json(request)),
+    "OUTPUT-02",
+)
+SHARED.add(
+    "before Gemini 3, JSON is not asked for beside tools",
+    "https://github.com/google-gemini/cookbook/issues/393",
+    at("generationConfig", lambda request: request.tools and _asks_for_json(request)),
+    "OUTPUT-02",
+    models=r"^gemini-[12]\b",
 )

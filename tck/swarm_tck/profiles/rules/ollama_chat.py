@@ -83,6 +83,14 @@ def _is_names(value: object) -> bool:
     return value is None or (isinstance(value, list) and all(isinstance(name, str | None) for name in value))
 
 
+BESIDE_TOOLS = Rules()
+"""This holds in each dialect that the server has."""
+BESIDE_TOOLS.add(
+    "an output schema doesn't come beside tools, which the model then can't call",
+    "https://github.com/ollama/ollama/issues/11185, https://github.com/ollama/ollama-python/issues/546",
+    lambda request: ["the output's schema"] if request.output_schema and request.tools else [],
+    "OUTPUT-02",
+)
 SHARED.add(
     "`model` is not empty", "https://docs.ollama.com/api/chat", lambda request: [] if request.model else ["model"]
 )

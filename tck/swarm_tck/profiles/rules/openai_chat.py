@@ -9,7 +9,7 @@ from typing import Any
 import jsonschema_rs
 from pydantic_core import from_json, to_json
 
-from swarm_runtime import ToolCall
+from swarm_runtime import ToolCall, ToolResult
 from swarm_tck._util.schemas import loose_objects
 from swarm_tck.model.wire import WireRequest
 from swarm_tck.profiles.rules.common import Check, Rules, at, each, unpaired
@@ -220,4 +220,56 @@ AT_OPENAI.add(
     "pydantic/pydantic-ai:tests/models/cassettes/test_openai/test_openai_o1_mini_system_role[system].yaml",
     messages_where(lambda message: message["role"] == "system"),
     models="^o1-mini",
+)
+
+
+def _output_format(request: WireRequest) -> dict[str, Any]:
+    return request.body["response_format"]["json_schema"] if request.output_schema else {}
+
+
+def _parts_where(kind: str, is_wrong: Callable[[Any], object]) -> Check:
+    return messages_where(
+        lambda message: (
+            isinstance(message.get("content"), list)
+            and any(part["type"] == kind and is_wrong(part[kind]) for part in message["content"])
+        )
+    )
+
+
+def has_schema_beside_tools(request: WireRequest) -> bool:
+    return bool(request.output_schema and request.tools and request.tool_choice != "none")
+
+
+AT_OPENAI.add(
+    "a strict output schema closes each object and requires each property",
+    "https://github.com/simonw/llm-openai-plugin/issues/3",
+    at(
+        "response_format",
+        lambda request: (form := _output_format(request)).get("strict") and loose_objects(form["schema"]),
+    ),
+    "OUTPUT-01",
+)
+AT_OPENAI.add(
+    "an output schema has a `name`",
+    _SDK_TYPES,
+    at("response_format", lambda request: request.output_schema and not _output_format(request).get("name")),
+    "OUTPUT-01",
+)
+AT_OPENAI.add(
+    "a tool message has text alone: some models refuse media there, and the others don't see them",
+    "https://github.com/OpenHands/OpenHands/issues/7700, https://github.com/openai/openai-openapi/issues/523",
+    each(ToolResult, lambda result: result.parts),
+    "MEDIA-02",
+)
+AT_OPENAI.add(
+    "`image_url` is an object", _SDK_TYPES, _parts_where("image_url", lambda value: isinstance(value, str)), "MEDIA-01"
+)
+AT_OPENAI.add(
+    "audio is an object whose `format` is `wav` or `mp3`",
+    _SDK_TYPES,
+    _parts_where("input_audio", lambda value: isinstance(value, str) or value["format"] not in ("wav", "mp3")),
+    "MEDIA-01",
+)
+AT_OPENAI.add(
+    "a document is a part of the type `file`", _SDK_TYPES, _parts_where("document_url", lambda value: True), "MEDIA-01"
 )

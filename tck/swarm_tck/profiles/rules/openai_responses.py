@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from swarm_runtime import ToolCall, ToolResult
-from swarm_tck._util.schemas import loose_objects
+from swarm_tck._util.schemas import loose_objects, subschemas
 from swarm_tck.dialects.openai_responses import ids
 from swarm_tck.dialects.openai_responses.decode import input_items, server_state
 from swarm_tck.model.wire import WireRequest, signature_of
@@ -195,22 +195,17 @@ AT_OPENAI.add(
 AT_OPENAI.add(
     "each array in a tool's schema has `items`",
     "https://github.com/AnswerDotAI/fastcore/issues/798, https://github.com/camel-ai/camel/pull/393",
-    _tools(lambda tool: any(each.get("type") == "array" and "items" not in each for each in _schemas_of(tool))),
+    _tools(
+        lambda tool: any(
+            each.get("type") == "array" and "items" not in each for each in subschemas(tool.get("parameters"))
+        )
+    ),
 )
-
-
-def _schemas_of(tool: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    waiting = [tool.get("parameters")]
-    while waiting:
-        if isinstance(schema := waiting.pop(), dict):
-            yield schema
-            waiting += [*(schema.get("properties") or {}).values(), *(schema.get("$defs") or {}).values()]
-            waiting += [*(schema.get("anyOf") or ()), schema.get("items")]
 
 
 def _is_made_strict(tool: dict[str, Any]) -> bool:
     """OpenAI leaves a schema as it is if that can't be made strict, as one with a free-form map can't."""
-    schemas = list(_schemas_of(tool))
+    schemas = list(subschemas(tool.get("parameters")))
     if tool.get("strict") is not None or any(each.get("additionalProperties") for each in schemas):
         return False
     return any(set(each.get("properties") or ()) - set(each.get("required") or ()) for each in schemas)
@@ -227,4 +222,23 @@ AT_OPENAI.add(
     "a reasoning item has no `status` that is null, as a dump of the SDK's object has",
     "https://github.com/BerriAI/litellm/issues/13420",
     _items(lambda item: item["type"] == "reasoning" and item.get("status", "") is None),
+)
+
+
+def _is_loose_but_strict(request: WireRequest) -> bool:
+    form = (request.body.get("text") or {}).get("format") or {}
+    return bool(form.get("strict")) and loose_objects(form.get("schema"))
+
+
+AT_OPENAI.add(
+    "a strict output schema closes each object and requires each property",
+    "https://github.com/simonw/llm-openai-plugin/issues/3",
+    at("text.format", _is_loose_but_strict),
+    "OUTPUT-01",
+)
+AT_OPENAI.add(
+    "an output schema has a `name`",
+    _SDK_TYPES,
+    at("text.format", lambda request: request.output_schema and not request.body["text"]["format"].get("name")),
+    "OUTPUT-01",
 )

@@ -1,0 +1,43 @@
+"""Draws options and media, among those that the gateway declares and its provider is known to take."""
+
+from typing import Any
+
+from hypothesis import strategies as st
+
+from swarm_runtime import Media, ModelOptions
+from swarm_tck.cases.features import samples
+from swarm_tck.cases.generation.values import object_schema, pick, rarely
+from swarm_tck.profiles.base import Profile
+
+_VALUES: dict[str, list[Any]] = {
+    "max_tokens": [17, 4321, 99],
+    "temperature": [0, 0.05, 0.95],
+    "stop": [["<end>"], ["\nQ:", "\u7d42", '"]]'], []],
+    "seed": [0, 2**31 - 1],
+    "tool_choice": ["auto"],
+    "parallel_tool_calls": [True],
+    "cache": [True, False],
+}
+_FILES = [samples.png(5), samples.png(6), samples.jpeg(), samples.pdf("Note"), samples.wav()]
+
+
+def options(
+    draw: st.DrawFn, profile: Profile, features: frozenset[str], *, may_have_schema: bool = False
+) -> ModelOptions:
+    usable = features & set(profile.support.takes)
+    if not usable or not rarely(draw, 3):
+        return ModelOptions()
+    given = {name: pick(draw, values) for name, values in _VALUES.items() if name in usable and rarely(draw, 3)}
+    if may_have_schema and "output_schema" in usable and rarely(draw, 2):
+        given["output_schema"] = object_schema(draw, depth=1)
+    return ModelOptions(**given)
+
+
+def attachments(draw: st.DrawFn, profile: Profile, features: frozenset[str]) -> list[Media | str]:
+    files = [each for each in _FILES if each.category in features and each.media_type in profile.support.media_types]
+    if not files or not rarely(draw, 6):
+        return []
+    parts: list[Media | str] = [pick(draw, files)]
+    for number in range(pick(draw, [0, 1, 2])):
+        parts += [f"Here is file {number}.", pick(draw, files)]
+    return parts
