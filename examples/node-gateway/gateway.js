@@ -1,6 +1,6 @@
 // An OpenAI Chat Completions gateway on the official SDK.
-import { createHash } from "node:crypto";
 import OpenAI from "openai";
+import { writeRequest } from "./request.js";
 
 const STOPS = { length: "token_limit", content_filter: "refusal" };
 const ORDINARY_ENDINGS = ["stop", "tool_calls", "function_call", "eos"];
@@ -46,27 +46,10 @@ export class Gateway {
   }
 
   // The runtime cancels a call at its timeout, so the signal covers that too.
-  #create({ instructions, messages, tools }, signal, extra) {
-    const system = instructions ? [{ role: "system", content: instructions }] : [];
-    const body = { model: this.model, messages: [...system, ...messages.map(write)], ...extra };
-    if (tools.length) body.tools = tools.map((tool) => ({ type: "function", function: tool }));
-    return this.client.chat.completions.create(body, { signal });
+  #create(request, signal, extra) {
+    return this.client.chat.completions.create({ model: this.model, ...writeRequest(request), ...extra }, { signal });
   }
 }
-
-function write(message) {
-  if (message.role === "user") return { role: "user", content: message.text };
-  if (message.role === "tool") return { role: "tool", tool_call_id: legal(message.call_id), content: message.content };
-  const parts = (kind) => message.parts.filter((part) => part.kind === kind);
-  const calls = parts("call").map(({ id, name, arguments: text }) => (
-    { id: legal(id), type: "function", function: { name, arguments: text } }
-  ));
-  const content = parts("text").map((part) => part.text).join("") || null;
-  return { role: "assistant", content, ...(calls.length && { tool_calls: calls }) };
-}
-
-// A history from another provider may have ids that this one refuses.
-const legal = (id) => (/^[\w-]{1,40}$/.test(id) ? id : createHash("sha1").update(id).digest("hex"));
 
 function textOf({ content, refusal }) {
   return Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : content || refusal || "";
@@ -82,7 +65,16 @@ function reply(text, calls, finishReason, usage) {
   return {
     parts: [...(text ? [{ kind: "text", text }] : []), ...asParts],
     stop: stopFor(finishReason, calls),
-    usage: usage ? { input_tokens: usage.prompt_tokens, output_tokens: usage.completion_tokens } : null,
+    usage: usage ? counts(usage) : null,
+  };
+}
+
+function counts(usage) {
+  return {
+    input_tokens: usage.prompt_tokens,
+    output_tokens: usage.completion_tokens,
+    cache_read_tokens: usage.prompt_tokens_details?.cached_tokens,
+    reasoning_tokens: usage.completion_tokens_details?.reasoning_tokens,
   };
 }
 

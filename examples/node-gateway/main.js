@@ -1,5 +1,6 @@
 // Serves the gateway to swarm-tck: one JSON message to a line, on standard input and output.
 import { Gateway } from "./gateway.js";
+import { FEATURES } from "./request.js";
 
 const send = (message) => process.stdout.write(JSON.stringify(message) + "\n");
 const open = new Map();
@@ -8,7 +9,7 @@ let gateway;
 async function take({ type, id, ...request }) {
   if (type === "start") {
     gateway = new Gateway(request.endpoint);
-    return send({ type: "ready", methods: ["complete", "stream"] });
+    return send({ type: "ready", methods: ["complete", "stream"], features: FEATURES });
   }
   if (type === "cancel") return open.get(id)?.abort();
   open.set(id, new AbortController());
@@ -28,7 +29,8 @@ async function take({ type, id, ...request }) {
 // Split at "\n" alone: newer versions of node:readline also split at U+2028, which JSON may hold.
 let pending = "";
 for await (const chunk of process.stdin.setEncoding("utf8")) {
-  const lines = (pending + chunk).split("\n");
+  const lines = chunk.split("\n");
+  lines[0] = pending + lines[0];
   pending = lines.pop();
   for (const line of lines) take(JSON.parse(line));
 }

@@ -46,13 +46,11 @@ def _in_prompts() -> Iterator[Scenario]:
     }
     for name, (about, parts) in layouts.items():
         yield case(f"media/{name}", f"a prompt with {about}", "MEDIA-01", SOLO, run(DONE, attachments=parts))
-    for name, about, parts in [
-        ("alone", "with no text", [_FIRST]),
-        ("first", "before its text", [_FIRST, "What is this?"]),
-    ]:
-        yield case(
-            f"media/image-{name}", f"an image {about}", "MEDIA-01", SOLO, run(DONE, prompt=None, attachments=parts)
-        )
+    yield case(
+        "media/image-alone", "an image with no text", "MEDIA-01", SOLO, run(DONE, prompt=None, attachments=[_FIRST])
+    )
+    script = run(DONE, prompt=None, attachments=[_FIRST, "What is this?"])
+    yield case("media/image-first", "an image before its text", "MEDIA-01", SOLO, script)
 
 
 def _in_results() -> Iterator[Scenario]:
