@@ -17,7 +17,7 @@ from mcp_server import NAMES, ODD_NAMES, sample_server, serving
 
 from swarm_adapters.mcp import McpBridgeError, McpTools, connection
 from swarm_adapters.mcp.translation import legal_names
-from swarm_runtime import Context, ToolBridge, ToolError
+from swarm_runtime import Context, Media, ToolBridge, ToolError
 
 
 def call(tools, name, **arguments):
@@ -75,7 +75,6 @@ RESOURCES = [{"type": "resource", "resource": {"uri": "x:/a"} | body} for body i
         ({"content": []}, ""),
         ({"content": [TEXT]}, TEXT["text"]),
         ({"content": [TEXT], "isError": True}, ToolError(TEXT["text"])),
-        ({"content": [IMAGE, TEXT]}, f"[left out: image, image/png]\n{TEXT['text']}"),
         ({"content": RESOURCES}, "t\n[left out: binary resource x:/a]"),
         ({"content": [], "structuredContent": {"a": 1}}, '{"a": 1}'),
         ({"content": [], "isError": True}, NO_REASON),
@@ -89,6 +88,12 @@ RESOURCES = [{"type": "resource", "resource": {"uri": "x:/a"} | body} for body i
 )
 def test_results(tools, result, expected):
     assert call(tools, "give", **result) == asyncio.run(tools.acall("give", result, Context())) == expected
+
+
+def test_an_image_is_passed_on_as_media_or_left_out_with_a_note(tools):
+    assert call(tools, "give", content=[IMAGE, TEXT]) == [Media("image/png", bytes(3)), TEXT["text"]]
+    with started(media=False) as for_text:
+        assert call(for_text, "give", content=[IMAGE, TEXT]) == f"[left out: image, image/png]\n{TEXT['text']}"
 
 
 def test_a_protocol_error_raises_and_a_cancelled_call_ends_but_the_process_stays(tools):

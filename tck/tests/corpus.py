@@ -14,9 +14,11 @@ FOLDER = Path(os.environ.get("SWARM_TCK_CORPUS", "no corpus"))
 needs_corpus = pytest.mark.skipif(not FOLDER.is_dir(), reason="set SWARM_TCK_CORPUS to a folder of recordings")
 
 
-def exchanges(dialect):
+def exchanges(dialect, folder="exchanges"):
     """Yield each exchange as (source, request, response, whether it was streamed)."""
-    with (FOLDER / "exchanges" / f"{dialect}.jsonl").open(encoding="utf-8") as lines:
+    if not (path := FOLDER / folder / f"{dialect}.jsonl").exists():
+        return
+    with path.open(encoding="utf-8") as lines:
         for each in map(json.loads, lines):
             request = HttpRequest(each["method"], each["path"], json.dumps(each["request"]).encode(), host=each["host"])
             body = b64decode(each["response_b64"]) if "response_b64" in each else each["response"].encode()

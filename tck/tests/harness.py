@@ -3,11 +3,13 @@
 import os
 import shutil
 from contextlib import closing
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
 
+from swarm_runtime import Usage
 from swarm_tck.reporting.scores import subject_report
 from swarm_tck.subjects.registry import load_subject
 from swarm_tck.suites import suite_for
@@ -43,3 +45,8 @@ def ids_with(verdict, report):
 
 def violations(report):
     return [f"{case.id}: {each.requirement} {each.message}" for case in report.cases for each in case.violations]
+
+
+def in_totals(reply):
+    """Leave out the detailed counts of tokens, which the kit makes up where a script gives none."""
+    return replace(reply, usage=Usage(reply.usage.input_tokens, reply.usage.output_tokens)) if reply.usage else reply

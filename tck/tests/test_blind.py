@@ -1,10 +1,13 @@
 """The gateways that were written blind: each fault is still seen, and each correct gateway still passes."""
 
 from contextlib import closing
+from fnmatch import fnmatch
 
 import blind
 import pytest
+from blind import features
 from blind.verdicts import FOUND_IN, MISSED
+from featured import FEATURE_CASES
 from harness import report_on, violations
 
 from swarm_tck.cases.generation import Depth
@@ -34,3 +37,17 @@ def test_an_unusual_gateway_is_conformant(entry):
 
 def test_each_fault_is_listed_once():
     assert sorted([*FOUND_IN, *MISSED]) == sorted(map(named, blind.FAULTY))
+
+
+@pytest.mark.parametrize("entry", features.FAULTY, ids=lambda entry: entry[-1])
+def test_a_reported_fault_in_a_feature_is_found(entry):
+    _, dialect, subject, _ = entry
+    with closing(suite_for(subject(dialect), Settings())) as suite:
+        cases = [case for case in suite.cases if any(fnmatch(case.id, pattern) for pattern in FEATURE_CASES)]
+        assert any(suite.run(case).violations for case in cases)
+
+
+@pytest.mark.parametrize("entry", features.CORRECT, ids=lambda entry: entry[-1])
+def test_an_unusual_way_to_send_a_feature_passes(entry):
+    dialect, subject, _ = entry
+    assert violations(report_on(subject(dialect), *FEATURE_CASES)) == []

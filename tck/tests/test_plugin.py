@@ -81,7 +81,7 @@ def test_the_bundled_gateway_is_conformant_and_the_report_fits_its_schema(kit):
     assert result.ret == 0
     assert result.subject["conformant"] is True
     found = verdicts(result.subject)
-    assert len(found) == 74
+    assert len(found) == 88
     assert {name for name, verdict in found.items() if verdict != "pass"} == {"TOOL-08", "LIFE-12"}
     result.stdout.fnmatch_lines(
         [

@@ -33,6 +33,8 @@ class Upstream:
         if self.status != 200:
             return Transmission(self.status, {}, [self.dialect.encode.error(self.status, f"Bad key {KEY}").body])
         parts = [Text(self.answer)]
+        if request.output_schema:
+            parts = [Text(json.dumps({"city": self.answer, "country": "France"}))]
         if request.tools and len(request.contents) == 1:
             name = request.tools[0].name
             parts = [ToolCall(self.dialect.call_id.format(1), name, json.dumps(ARGUMENTS[name]))]
@@ -72,12 +74,12 @@ def test_recordings_replay_and_hold_no_key_or_private_header(name, record, tmp_p
     assert record(upstream := Upstream(name)) == 0
     assert upstream.keys == {True}
     paths = list(tmp_path.iterdir())
-    assert len(paths) == 6
+    assert len(paths) == 8
     for each in (interaction for path in paths for interaction in files.read(path)):
         assert {*each.request.headers, *each.response.headers} == {"content-type", files.ORIGIN_HEADER}
         assert each.response.headers[files.ORIGIN_HEADER] == f"live; server=fake; model={upstream.profile.model}"
     report = report_on(bundled(name), "recorded/*", cassettes=[tmp_path])
-    assert [case.verdict for case in report.cases if case.id.startswith("recorded/")] == ["pass"] * 6
+    assert [case.verdict for case in report.cases if case.id.startswith("recorded/")] == ["pass"] * 8
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,7 @@ def test_a_failed_recording_leaves_the_old_file_whole(upstream, cause, record, t
     assert record(upstream) == 1
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"answer.yaml": "old"}
     printed = capsys.readouterr().out
-    assert (printed.count(cause), KEY in printed) == (6, False)
+    assert (printed.count(cause), KEY in printed) == (8, False)
 
 
 class Gzipping(Upstream):

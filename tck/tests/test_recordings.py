@@ -4,6 +4,7 @@ import gzip
 import json
 import zlib
 from collections import Counter
+from contextlib import closing
 from dataclasses import replace
 from itertools import groupby
 
@@ -19,6 +20,8 @@ from swarm_tck.cases.cassettes.decoding import decode
 from swarm_tck.cases.cassettes.grouping import conversations_in
 from swarm_tck.cli import inspection, main
 from swarm_tck.dialects import NAMES
+from swarm_tck.suites import suite_for
+from swarm_tck.suites.base import Settings
 
 INDEX = json.loads((FOLDER / "index.json").read_text()) if FOLDER.is_dir() else []
 TWO_CALLS = store.ROOT / "openai-chat/tool/two-calls.json"
@@ -75,23 +78,33 @@ def test_a_truncated_file_is_refused_wherever_it_stops(entry, capsys, tmp_path):
 
 
 @needs_corpus
-@pytest.mark.parametrize("name", NAMES)
-def test_no_real_conversation_gives_a_false_alarm(name, tmp_path):
-    for number, (_, group) in enumerate(groupby(exchanges(name), lambda each: each[0].partition("#")[0])):
-        interactions = [
-            {
-                "request": {"method": sent.method, "uri": f"https://{sent.host}{sent.target}", "body": sent.body},
-                "response": {"status": {"code": got.status}, "headers": got.headers, "body": {"string": got.body}},
-            }
-            for _, sent, got, _ in group
-        ]
-        text = yaml.dump({"interactions": interactions, "version": 1}, Dumper=yaml.CSafeDumper)
-        (tmp_path / f"{number}.yaml").write_text(text)
-    report, cases = replayed(bundled(name), tmp_path)
-    print(name, Counter(case.reason or case.verdict for case in cases).most_common())
-    assert violations(report) == []
-    assert [case.reason for case in cases if case.verdict == "error"] == []
-    assert "pass" in {case.verdict for case in cases}
+def test_real_conversations_give_no_false_alarm_and_few_are_passed_over(tmp_path):
+    total, replayed_count, reasons = 0, 0, Counter()
+    for name in NAMES:
+        traffic = [*exchanges(name), *exchanges(name, "media")]
+        total += len(traffic)
+        (folder := tmp_path / name).mkdir()
+        for number, (_, group) in enumerate(groupby(traffic, lambda each: each[0].partition("#")[0])):
+            interactions = [
+                {
+                    "request": {"method": sent.method, "uri": f"https://{sent.host}{sent.target}", "body": sent.body},
+                    "response": {"status": {"code": got.status}, "headers": got.headers, "body": {"string": got.body}},
+                }
+                for _, sent, got, _ in group
+            ]
+            text = yaml.dump({"interactions": interactions, "version": 1}, Dumper=yaml.CSafeDumper)
+            (folder / f"{number}.yaml").write_text(text)
+        with closing(suite_for(bundled(name), Settings(cassettes=[folder]))) as suite:
+            for case in (each for each in suite.cases if each.id.startswith("recorded/")):
+                result = suite.run(case)
+                assert (result.verdict in ("pass", "unsupported"), result.violations) == (True, []), (name, result)
+                if result.verdict == "pass":
+                    replayed_count += int(case.about.split()[0])
+                else:
+                    reasons[result.reason] += 1
+    print(f"{total - replayed_count} of {total} passed over:", reasons.most_common())
+    assert all(reasons)
+    assert total - replayed_count < 0.02 * total
 
 
 def test_a_recording_catches_a_gateway_that_drops_a_call():
@@ -107,13 +120,13 @@ def test_the_kits_own_cassettes_replay_as_recordings():
 
 def test_what_the_kit_does_not_model_is_passed_over_with_a_reason(tmp_path):
     def change(interactions):
-        image = {"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,"}}]}
-        interactions[0]["request"]["body"] = json.dumps({"model": "any", "messages": [image]})
+        odd = {"role": "user", "content": [{"type": "hologram"}]}
+        interactions[0]["request"]["body"] = json.dumps({"model": "any", "messages": [odd]})
         interactions[1]["request"]["uri"] = "https://auth.example/token"
 
     _, cases = replayed(bundled("openai-chat"), edited(tmp_path, change), store.ROOT / "gemini/route/answer.json")
     assert [(case.verdict, case.reason) for case in cases] == [
-        ("unsupported", "the kit doesn't model content of type image_url"),
+        ("unsupported", "the kit doesn't model content of type hologram"),
         ("unsupported", "other traffic: POST auth.example"),
         ("unsupported", "it is in the gemini dialect"),
     ]

@@ -13,6 +13,7 @@ from swarm_tck.cases import files as scenario_files
 from swarm_tck.cases.fixtures import DESK, DONE, LOOKUP
 from swarm_tck.cases.shorthand import case, delegate, lookup, numbered, run
 from swarm_tck.model.scenario import Agent, Effects, Failure, Reply, Values
+from swarm_tck.spec import REQUIREMENTS
 
 
 class RefusesCycles(Toy):
@@ -94,7 +95,8 @@ def test_the_reference_is_conformant_as_a_runtime():
     assert report.conformant
     assert {case.id: case.false_claims for case in report.cases if case.false_claims} == {}
     assert ids_with("not-run", report) == set()
-    assert ids_with("unsupported", report) == {"ERROR-01", "ERROR-02", "ERROR-03", "TOOL-08"}
+    of_gateways = {each for each in REQUIREMENTS if each.startswith(("ERROR", "OPTION", "OUTPUT", "MEDIA"))}
+    assert ids_with("unsupported", report) == {*of_gateways, "TOOL-08", "USAGE-02", "WIRE-10"}
 
 
 @pytest.mark.parametrize(

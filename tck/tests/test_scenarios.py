@@ -1,6 +1,7 @@
 """The built-in scenarios, and the table that their checks are attributed by."""
 
 from swarm_tck.cases import calls, conversations
+from swarm_tck.cases.features import media, options, output, provider_tools
 from swarm_tck.judge.attribution import TABLE
 from swarm_tck.judge.kinds import Kind, When
 from swarm_tck.profiles import profile_for
@@ -9,6 +10,7 @@ from swarm_tck.suites.conversations import ConversationSuite
 
 PROFILE = profile_for("openai-chat")
 BUILT_IN = conversations.scenarios(PROFILE) + calls.scenarios(PROFILE)
+BUILT_IN += [each for area in (media, options, output, provider_tools) for each in area.scenarios(PROFILE)]
 WANTED = {each.id for each in REQUIREMENTS.values() if each.area in ConversationSuite.areas}
 
 

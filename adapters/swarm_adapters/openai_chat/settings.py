@@ -42,6 +42,8 @@ def settings_for(
         model,
         f"more than {vendor.most_stops} stop strings",
     )
+    highest = vendor.highest_temperature
+    refuse((options.temperature or 0) > highest, model, f"a temperature above {highest:g}")
     if vendor.checks_openai_models:
         check_sampling(model, settings)
     return settings

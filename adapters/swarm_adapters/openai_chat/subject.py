@@ -13,7 +13,8 @@ def build(endpoint: Endpoint) -> OpenAIChatGateway:
     settings: dict[str, Any] = {"api_key": endpoint.api_key, "max_retries": 0}
     if endpoint.provider == "azure":
         settings |= {"azure_endpoint": endpoint.base_url, "api_version": "2024-10-21"}
-        return OpenAIChatGateway(AzureOpenAI(**settings), endpoint.model, async_client=AsyncAzureOpenAI(**settings))
+        azure, async_azure = AzureOpenAI(**settings), AsyncAzureOpenAI(**settings)
+        return OpenAIChatGateway(azure, endpoint.model, async_client=async_azure, vendor="azure")
     settings["base_url"] = endpoint.base_url + _PREFIXES.get(endpoint.provider, "")
     client, async_client = OpenAI(**settings), AsyncOpenAI(**settings)
     return OpenAIChatGateway(client, endpoint.model, async_client=async_client, vendor=endpoint.provider)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from hashlib import blake2s
+from math import inf
 from typing import Any, Literal
 
 from swarm_adapters.support import legal_id
@@ -25,6 +26,7 @@ class Vendor:
     token_field: str = "max_tokens"
     seed_field: str = "seed"
     most_stops: int | None = None
+    highest_temperature: float = inf
     lacks: frozenset[str] = frozenset()
     """The features that it refuses or ignores."""
     takes_schema: Literal["always", "without tools", "never"] = "always"
@@ -73,7 +75,12 @@ _VENDORS = {
         r"//generativelanguage\.googleapis\.com/", takes_back=("extra_content",), takes_schema="without tools"
     ),
     "groq": Vendor(
-        r"//api\.groq\.com/", takes_back=("reasoning",), most_stops=4, lacks=_IMAGES_ONLY, takes_schema="without tools"
+        r"//api\.groq\.com/",
+        takes_back=("reasoning",),
+        most_stops=4,
+        highest_temperature=2,
+        lacks=_IMAGES_ONLY,
+        takes_schema="without tools",
     ),
     "mistral": Vendor(
         r"//(api|codestral)\.mistral\.ai/",

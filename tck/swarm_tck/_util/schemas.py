@@ -18,6 +18,7 @@ _SHAPES = {"properties": dict, "description": str} | dict.fromkeys(
 _ROOT = "urn:schema"
 _MALFORMED = "malformed keywords"
 _DEEPEST_REFERENCE = 8  # a recursive schema is compared down to here
+_TOO_DEEP = "too deep to compare"
 
 _Resolver: TypeAlias = Callable[[str, int], dict[str, Any]]
 _Pairs: TypeAlias = set[tuple[int, int]]
@@ -89,8 +90,10 @@ def _resolver(root: dict[str, Any]) -> _Resolver:
 
 def _plain(schema: Any, resolve: _Resolver, depth: int = 0) -> dict[str, Any]:
     """Rewrite a schema with its references resolved, and one spelling for types, constants and null."""
-    if not isinstance(schema, dict) or depth > _DEEPEST_REFERENCE:
+    if not isinstance(schema, dict):
         return {}
+    if depth > _DEEPEST_REFERENCE:
+        return {"type": set(), _TOO_DEEP: True}
     plain = _well_formed(schema)
     if isinstance(reference := plain.pop("$ref", None), str):
         return resolve(reference, depth + 1) | {k: v for k, v in _plain(plain, resolve, depth).items() if v}
@@ -135,7 +138,7 @@ def _differences(
     expected: dict[str, Any], seen: dict[str, Any], path: str, alike: _Pairs
 ) -> Iterator[tuple[str, Any, Any]]:
     """Only the first is ever read, so a pair that gets to the end is alike, and is not compared again."""
-    if (pair := (id(expected), id(seen))) in alike:
+    if (pair := (id(expected), id(seen))) in alike or _TOO_DEEP in expected or _TOO_DEEP in seen:
         return
     if _MALFORMED in seen and seen[_MALFORMED] != expected.get(_MALFORMED):
         yield path, "a valid schema", seen[_MALFORMED]

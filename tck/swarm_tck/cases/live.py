@@ -1,5 +1,6 @@
 """Scenarios that a real model can follow. A reply here is not served: it is the call that the prompt asks for."""
 
+from swarm_runtime import ModelOptions
 from swarm_tck.model.scenario import Agent, Call, Reply, Run, Scenario, Tool, Values
 
 _CONTEXT = Values(secrets={"token": "hunter-live-5c1e9a70b2d4"})
@@ -8,6 +9,11 @@ _WEATHER = Tool(
     description="Get the weather in a city.",
     parameters={"type": "object", "properties": {"city": {"type": "string", "enum": ["Paris"]}}, "required": ["city"]},
 )
+_PLACE = {
+    "type": "object",
+    "properties": {"city": {"type": "string"}, "country": {"type": "string"}},
+    "required": ["city", "country"],
+}
 
 
 def _scenario(name: str, prompt: str, call: Call | None, *agents: Agent) -> Scenario:
@@ -17,6 +23,12 @@ def _scenario(name: str, prompt: str, call: Call | None, *agents: Agent) -> Scen
 
 SCENARIOS = [
     _scenario("answer", "What is the capital of France?", None, Agent(id="guide", instructions="Answer briefly.")),
+    _scenario(
+        "typed-output",
+        "What is the capital of France?",
+        None,
+        Agent(id="guide", instructions="Answer in JSON.", options=ModelOptions(output_schema=_PLACE, max_tokens=100)),
+    ),
     _scenario(
         "tool-call",
         "What is the weather in Paris?",

@@ -5,6 +5,7 @@ from textwrap import fill
 
 from swarm_tck._util.errors import unknown
 from swarm_tck.cases import calls, conversations
+from swarm_tck.cases.features import media, options, output, provider_tools
 from swarm_tck.dialects import NAMES
 from swarm_tck.profiles import profiles_on
 from swarm_tck.spec import REQUIREMENTS
@@ -12,11 +13,13 @@ from swarm_tck.subjects.registry import registered
 from swarm_tck.suites.fanout import FanoutSuite
 from swarm_tck.suites.jobs import JobSuite
 
+_SOURCES = (conversations, calls, provider_tools, media, output, options)
+
 
 def explain(name: str) -> Iterator[str]:
     """A requirement and its cases; or for a case, what it is about and its requirements."""
     profiles = [profile for dialect in NAMES for profile in profiles_on(dialect)]
-    fixed = [each for profile in profiles for source in (conversations, calls) for each in source.scenarios(profile)]
+    fixed = [each for profile in profiles for source in _SOURCES for each in source.scenarios(profile)]
     cases = {each.id: (each.about, each.covers) for each in fixed}
     for suite in (FanoutSuite, JobSuite):
         cases |= {each.id: (each.about, [each.requirement]) for each in suite.functions}

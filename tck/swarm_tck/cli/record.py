@@ -104,7 +104,7 @@ def record(name: str, upstream: Upstream, folder: Path) -> int:
             # One way of each kind is enough, since sync and async send the same bytes.
             ways = {way in STREAMED_WAYS: way for way in reversed(harness.ways)}
             status = 0
-            for scenario in live.SCENARIOS:
+            for scenario in (each for each in live.SCENARIOS if each.features() <= harness.gateway.features):
                 for streamed, way in sorted(ways.items()):
                     path = folder / (f"{scenario.id}-streamed.yaml" if streamed else f"{scenario.id}.yaml")
                     problem = _record_one(harness, scenario, way, upstream, path)

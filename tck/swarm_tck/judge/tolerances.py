@@ -9,6 +9,7 @@ from pydantic_core import from_json
 
 from swarm_runtime import (
     ErrorKind,
+    InvalidInputError,
     ModelOptions,
     ModelRequest,
     Redactor,
@@ -150,7 +151,8 @@ def may_decline(pair: RunPair, call: GatewayCall) -> bool:
     """It may refuse what the provider isn't known to take, or try in vain to download one of the kit's URLs."""
     if not needed_features(call.request) or call.exchanges or not call.error:
         return False
-    return not pair.profile.support.surely_takes(call.request) or any(media.url for media in media_of(call.request))
+    may_download = any(media.url for media in media_of(call.request)) and not isinstance(call.error, InvalidInputError)
+    return may_download or not pair.profile.support.surely_takes(call.request)
 
 
 def same_arguments(pair: RunPair, wanted: str, seen: str) -> bool:

@@ -194,3 +194,18 @@ def flattened(messages: Iterable[Message]) -> list[Located[Content]]:
         else:
             contents.append(message)
     return [Located("", content) for content in contents]
+
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+DOCUMENT_TYPES = {
+    "pdf": "application/pdf",
+    "csv": "text/csv",
+    "doc": "application/msword",
+    "docx": f"{_OFFICE}.wordprocessingml.document",
+    "xls": "application/vnd.ms-excel",
+    "xlsx": f"{_OFFICE}.spreadsheetml.sheet",
+    "html": "text/html",
+    "txt": "text/plain",
+    "md": "text/markdown",
+}
+"""By file extension. Python's own table differs between versions and machines."""

@@ -33,8 +33,8 @@ def profile_for(dialect_name: str, provider: str | None = None, model: str | Non
     if profile is None:
         dialects = ", ".join(each.dialect.name for each in served)
         raise KitError(f"the provider {provider!r} doesn't serve {dialect.name}: its dialects are {dialects}")
-    if model not in (None, profile.model):
-        profile = replace(profile, support=replace(profile.support, takes=()))  # Another model may take less.
+    if model is not None and model != profile.model:
+        profile = replace(profile, support=profile.support.for_another(model))
     return replace(profile, model=model or profile.model, meets_other_quirks=profile.meets_other_quirks or not provider)
 
 

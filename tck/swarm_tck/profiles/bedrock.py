@@ -4,9 +4,10 @@ from swarm_runtime import ErrorKind
 from swarm_tck.dialects import dialect_named
 from swarm_tck.dialects.bedrock_converse.encode import exception
 from swarm_tck.model.http import HttpRequest
+from swarm_tck.model.wire import DOCUMENT_TYPES
 from swarm_tck.profiles.base import Profile, RealError
 from swarm_tck.profiles.rules import bedrock_converse, claude, support
-from swarm_tck.profiles.rules.support import IMAGES, PDF, PICTURES, SAMPLING, Support
+from swarm_tck.profiles.rules.support import IMAGES, PICTURES, SAMPLING, Support
 from swarm_tck.profiles.sigv4 import is_signed
 
 _SERVICE_MODEL = "botocore's service model"
@@ -95,7 +96,7 @@ _ERRORS = [
 
 _SUPPORT = Support(
     takes={*SAMPLING, *PICTURES, "tool_choice", "output_schema", "reasoning", "cache", "document"},
-    media_types=[*IMAGES, PDF],
+    media_types=[*IMAGES, *DOCUMENT_TYPES.values()],
     evidence=f"{_SERVICE_MODEL}, pydantic-ai's recordings test_multimodal_tool_return_matrix",
     refusals=[
         support.temperature_above(1, _SERVICE_MODEL),

@@ -251,7 +251,8 @@ def _with_the_sdks_retries(dialect):
     from swarm_adapters.openai_chat import OpenAIChatGateway
 
     def build(endpoint):
-        return OpenAIChatGateway(AsyncOpenAI(base_url=endpoint.base_url, api_key=endpoint.api_key), endpoint.model)
+        client = AsyncOpenAI(base_url=endpoint.base_url, api_key=endpoint.api_key)
+        return OpenAIChatGateway(client, endpoint.model, vendor=endpoint.provider)
 
     return GatewaySubject(name="retrying", dialect=dialect, build=build)
 

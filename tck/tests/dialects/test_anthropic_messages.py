@@ -10,7 +10,7 @@ from swarm_tck.profiles import profile_for
 PROFILE = profile_for(DIALECT.name)
 TEXT = {"type": "text", "text": "Hello"}
 BLANK = {"type": "text", "text": "\n"}
-IMAGE = {"type": "image", "source": {}}
+IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "aGk="}}
 THOUGHT = {"type": "thinking", "thinking": "Hm.", "signature": "c2ln"}
 TOOL = {"name": "ping", "input_schema": {"type": "object"}}
 THINKING = {"thinking": {"type": "enabled", "budget_tokens": 1024}}
@@ -41,6 +41,12 @@ def read(fields, path="/v1/messages?beta=true"):
 
 
 REFUSED = [
+    (
+        "OPTION-03",
+        "no other field",
+        {"tools": [TOOL], "tool_choice": {"type": "none", "disable_parallel_tool_use": True}},
+    ),
+    ("OUTPUT-01", "closes each", {"output_config": {"format": {"type": "json_schema", "schema": {"type": "object"}}}}),
     ("WIRE-02", "error result", talk("Hi", [call()], [result() | {"is_error": True, "content": ""}])),
     ("WIRE-02", "budget", THINKING | {"max_tokens": 1000}),
     ("WIRE-02", "cache_control", talk([TEXT | {"cache_control": {"type": "ephemeral"}}] * 5)),
@@ -48,7 +54,7 @@ REFUSED = [
     ("WIRE-02", "no block", talk("Hi", [call(index=0)], [result()])),
     ("WIRE-01", "in the next turn", talk("Hi", [call()], "Well?")),
     ("WIRE-01", "in the next turn", talk([result()])),
-    ("WIRE-01", "come before", talk("Hi", [call()], [IMAGE, result()])),
+    ("WIRE-01", "come before", talk("Hi", [call()], [{"type": "search_result"}, result()])),
     ("WIRE-01", "one id", talk("Hi", [call()], [result()], [call()], [result()])),
     ("WIRE-02", "call id", talk("Hi", [call("a:0")], [result("a:0")])),
     ("WIRE-02", "`input`", talk("Hi", [call(input="{}")], [result()])),
@@ -101,7 +107,8 @@ def test_each_rule_is_tried():
             properties={"a": {"anyOf": [{"type": "null"}]}}, **{"$schema": "http://json-schema.org/draft-07/schema#"}
         ),
         {"model": "claude-sonnet-4-20250514", "temperature": 0, "top_p": 0.5},
-        talk([IMAGE, TEXT], [TEXT, BLANK, TEXT], "Thanks."),
+        talk([IMAGE, TEXT], [TEXT, BLANK, TEXT], "Thanks.")
+        | {"tools": [{"type": "web_search_20250305", "name": "web_search"}]},
         {"thinking": {"type": "adaptive"}} | FORCED,
     ],
 )

@@ -6,6 +6,7 @@ from itertools import combinations
 import pytest
 from anthropic import Anthropic, AnthropicVertex
 from anthropic.types import ErrorResponse, Message, RawMessageStreamEvent
+from harness import in_totals
 from pydantic import TypeAdapter
 from pydantic_core import from_json
 
@@ -42,7 +43,7 @@ def test_any_two_quirks_read_back_and_a_stream_only_with_its_end():
         for reply in (BATCH, ANSWERS[0]):
             frames = DIALECT.encode.stream(reply, REQUEST, Delivery(quirks=quirks))
             for body in (joined(frames), DIALECT.encode.reply(reply, REQUEST, frozenset(quirks))):
-                assert DIALECT.read_reply(HttpResponse(200, body)).reply() == reply, quirks
+                assert in_totals(DIALECT.read_reply(HttpResponse(200, body))).reply() == reply, quirks
             cut = joined(frame for frame in frames if frame.kind != "end")
             assert DIALECT.read_reply(HttpResponse(200, cut)).error, quirks
 

@@ -5,7 +5,7 @@ import pytest
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
-from harness import bundled, ids_with, report_on, violations
+from harness import bundled, ids_with, in_totals, report_on, violations
 
 from swarm_runtime import AssistantMessage, Text, ToolSpec, Usage, UserMessage
 from swarm_tck import GatewaySubject
@@ -60,7 +60,20 @@ def broken_rules(sent):
     return PROFILE.broken_rules(read(sent))
 
 
+def document(**changes):
+    return {"document": {"name": "a", "format": "pdf", "source": {"bytes": "aGk="}} | changes}
+
+
+OPEN_OUTPUT = {"textFormat": {"type": "json_schema", "structure": {"jsonSchema": {"schema": '{"type": "object"}'}}}}
+OF_FEATURES = dict.fromkeys(("one name", "single spaces", "has text too", "`format` is"), "MEDIA-01")
+OF_FEATURES["closes each"] = "OUTPUT-01"
 REFUSED = [
+    ("one name", body([HI, document(), document()])),
+    ("single spaces", body([HI, document(name="a.pdf")])),
+    ("has text too", body([document()])),
+    ("no PDF", body([HI, document(format="csv"), {"cachePoint": {"type": "default"}}])),
+    ("`format` is", body([{"image": {"format": "jpg", "source": {"bytes": "aGk="}}}])),
+    ("closes each", body([HI], outputConfig=OPEN_OUTPUT)),
     ("type `object`", body([HI], toolConfig={"tools": [tool(inputSchema={"json": {}})]})),
     ("`json` result", body([HI], [call()], [result(content=[{"json": [1]}])])),
     ("next message", body([HI], [call()], [HI])),
@@ -105,7 +118,7 @@ PAIRING = ("next message", "results come before", "have one id")
 def test_a_rule_refuses(words, sent):
     [(requirement, text)] = {(broken.requirement, broken.text) for broken in broken_rules(sent)}
     assert words in text
-    assert requirement == ("WIRE-01" if words in PAIRING else "WIRE-02")
+    assert requirement == ("WIRE-01" if words in PAIRING else OF_FEATURES.get(words, "WIRE-02"))
 
 
 def test_each_rule_is_tried():
@@ -134,7 +147,7 @@ def test_a_stream_is_read_only_whole_and_intact():
     wire = WireReply([signed("", b"\xfb"), Text("Hello")], usage=Usage(20, 10))
     frames = [frame.data for frame in DIALECT.encode.stream(wire.reply(), read(body([HI])), Delivery())]
     whole = b"".join(frames)
-    assert DIALECT.read_reply(HttpResponse(200, whole)) == wire
+    assert in_totals(DIALECT.read_reply(HttpResponse(200, whole))) == wire
     assert DIALECT.read_reply(HttpResponse(200, b"".join(frames[:-1])[:-1])).error
     assert "Oh" in DIALECT.read_reply(HttpResponse(200, whole + DIALECT.encode.stream_error("Oh", frozenset()))).error
     for spoiled in (b"\x01" + whole[1:], whole.replace(b"Hel", b"Hal").replace(b"He", b"Ha")):

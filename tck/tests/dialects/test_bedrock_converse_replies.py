@@ -7,6 +7,7 @@ import botocore.session
 import pytest
 from botocore.exceptions import ClientError
 from botocore.validate import ParamValidator
+from harness import in_totals
 from pydantic_core import from_json
 
 from swarm_adapters.bedrock_converse.subject import client_for
@@ -41,7 +42,13 @@ def streamed(reply, quirks):
 def gist(reply):
     """Quirks may change the ids, and add empty text or unsigned reasoning."""
     thoughts = [part for part in reply.parts if part.kind == "reasoning" and part.provider_data]
-    return thoughts, reply.text, [(call.name, call.arguments) for call in reply.calls], reply.stop, reply.usage
+    return (
+        thoughts,
+        reply.text,
+        [(call.name, call.arguments) for call in reply.calls],
+        reply.stop,
+        in_totals(reply).usage,
+    )
 
 
 def test_any_two_quirks_read_back():

@@ -2,6 +2,7 @@ import json
 
 import pytest
 from corpus import exchanges, needs_corpus
+from harness import in_totals
 
 from swarm_runtime import Stop, Text, ToolCall, Usage
 from swarm_tck.dialects.base import WireError
@@ -40,7 +41,10 @@ def read(body, method="generateContent", name=PROFILE.model):
     return DIALECT.read_request(HttpRequest("POST", f"/v1beta/models/{name}:{method}", json.dumps(body).encode()))
 
 
+AS_JSON = {"generationConfig": {"responseMimeType": "application/json"}}
 REFUSED = [
+    (said(HELLO) | {"generationConfig": {"responseJsonSchema": {"type": "object"}}}, "`responseMimeType`", "OUTPUT-01"),
+    (offered() | AS_JSON | {"toolConfig": {"functionCallingConfig": {"mode": "ANY"}}}, "forced call", "OUTPUT-02"),
     (said(HELLO, model(CALL)), "N responses", "WIRE-01"),
     (said(HELLO, user(RESULT)), "N responses", "WIRE-01"),
     (said(HELLO, model(CALL, UNSIGNED), user(RESULT), user(RESULT)), "N responses", "WIRE-01"),
@@ -84,6 +88,7 @@ def test_each_rule_has_a_refused_request():
     tried = {broken.text for body, *_ in REFUSED for broken in PROFILE.broken_rules(read(body))}
     for body in (PREFILLED, UNDER_ITS_OWN_ROLE):
         tried |= {broken.text for broken in PROFILE.broken_rules(read(body, name="gemini-3.6-flash"))}
+    tried |= {broken.text for broken in PROFILE.broken_rules(read(offered() | AS_JSON, name="gemini-2.5-pro"))}
     assert sorted(tried) == sorted(rule.text for rule in PROFILE.rules)
 
 
@@ -156,4 +161,4 @@ def test_a_stream_is_sse_on_request_and_else_an_array(query, opening, content_ty
     body = b"".join(frame.data for frame in DIALECT.encode.stream(reply.reply(), request, Delivery()))
     assert body.startswith(opening)
     assert request.stream_type == content_type
-    assert DIALECT.read_reply(HttpResponse(200, body)) == reply
+    assert in_totals(DIALECT.read_reply(HttpResponse(200, body))) == reply

@@ -7,6 +7,7 @@ from itertools import combinations
 import pytest
 from corpus import needs_corpus
 from google.genai import types
+from harness import in_totals
 from shapes import unproduced
 
 from swarm_runtime import ModelReply, Stop, Text, ToolCall, Usage
@@ -50,7 +51,7 @@ def read(body):
 
 def gist(reply):
     """A stream may bring a text's signature after the text."""
-    return sorted(reply.parts, key=signature_of), reply.stop, reply.usage
+    return sorted(reply.parts, key=signature_of), reply.stop, in_totals(reply).usage
 
 
 def test_any_two_quirks_read_back():

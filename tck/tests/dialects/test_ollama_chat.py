@@ -29,6 +29,7 @@ def schema(**parameters):
 
 
 REFUSED = [
+    (schema(type="object") | {"format": {"type": "object"}}, ["OUTPUT-02"]),
     ({"model": "gpt-oss:120b-cloud", "messages": [USER, RESULT]}, ["WIRE-01"]),
     ({"model": "ministral-3:8b-cloud", "messages": [CALL, RESULT | {"tool_call_id": "b"}]}, ["WIRE-01"]),
     ({"model": ""}, ["WIRE-02"]),
@@ -77,7 +78,7 @@ def test_no_key_is_needed():
     assert PROFILE.is_authorised(HttpRequest("POST", "/api/chat"), "key")
 
 
-@pytest.mark.parametrize("messages", [[], [USER | {"images": ["aGk="]}], [{"role": "control", "content": "thinking"}]])
+@pytest.mark.parametrize("messages", [[], [{"role": "control", "content": "thinking"}]])
 def test_what_the_kit_does_not_model_is_marked(messages):
     assert read(messages=messages).unmodelled
 

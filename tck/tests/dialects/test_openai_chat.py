@@ -36,7 +36,24 @@ def broken_rules(body, provider="openai", **scope):
 
 MANY_TOOLS = {"tools": [tool(name=f"tool_{number}")["tools"][0] for number in range(129)]}
 THOUGHTFUL = {"messages": [USER, {"role": "assistant", "content": "Hi", "reasoning_content": "Hm."}, USER]}
+
+
+def output(**fields):
+    return {"response_format": {"type": "json_schema", "json_schema": {"schema": {"type": "object"}} | fields}}
+
+
+def attached(kind, value):
+    return {"content": [{"type": kind, kind: value}]}
+
+
+URL = "https://files.example/a"
 REFUSED = [
+    (output(), "OUTPUT-01"),
+    (output(name="a", strict=True), "OUTPUT-01"),
+    ({"messages": [USER | attached("image_url", URL)]}, "MEDIA-01"),
+    ({"messages": [USER | attached("document_url", URL)]}, "MEDIA-01"),
+    ({"messages": [USER | attached("input_audio", {"data": "aGk=", "format": "mpeg"})]}, "MEDIA-01"),
+    ({"messages": [USER, turn("a"), result("a") | attached("image_url", {"url": URL})]}, "MEDIA-02"),
     ({"messages": [USER, turn("a", "b"), result("a")]}, "WIRE-01"),
     ({"messages": [USER, turn("a"), USER, result("a")]}, "WIRE-01"),
     ({"messages": [USER, turn("a"), turn("b"), result("a"), result("b")]}, "WIRE-01"),
@@ -70,7 +87,7 @@ REFUSED = [
 REFUSED_BY_VENDORS = {
     "cerebras": [THOUGHTFUL, loop("a", arguments={})],
     "deepseek": [loop("a")],
-    "groq": [THOUGHTFUL, loop("a", arguments={}), MANY_TOOLS, {"n": 2}],
+    "groq": [THOUGHTFUL, loop("a", arguments={}), MANY_TOOLS, {"n": 2}, tool() | output(name="a")],
     "mistral": [
         THOUGHTFUL,
         loop("call_0001"),

@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import pytest
+from harness import in_totals
 
 from swarm_runtime import ModelReply, Reasoning, Stop, Text, ToolCall, Usage
 from swarm_tck.dialects.openai_chat import DIALECT
@@ -30,7 +31,7 @@ def test_any_two_quirks_of_different_axes_keep_the_meaning(reply):
     for pair in combinations(MIXABLE, 2):
         if DIALECT.quirks[pair[0]].axis != DIALECT.quirks[pair[1]].axis:
             parts = reply.parts[1:] if {"hidden-reasoning", "reasoning-details"} & set(pair) else reply.parts
-            for read in read_back(reply, *pair):
+            for read in map(in_totals, read_back(reply, *pair)):
                 assert (tuple(read.parts), read.stop, read.usage, read.error) == (parts, reply.stop, reply.usage, ""), (
                     pair
                 )

@@ -2,6 +2,7 @@ import json
 from itertools import combinations
 
 import pytest
+from harness import in_totals
 
 from swarm_runtime import ModelReply, Stop, Text, ToolCall, Usage
 from swarm_tck._util.errors import KitError
@@ -29,7 +30,10 @@ def read(*items, **fields):
     return DIALECT.read_request(HttpRequest("POST", "/v1/responses", json.dumps(body).encode()))
 
 
+FORMAT = {"type": "json_schema", "schema": {"type": "object"}}
 REFUSED = [
+    ("OUTPUT-01", read(USER, text={"format": FORMAT})),
+    ("OUTPUT-01", read(USER, text={"format": FORMAT | {"name": "a", "strict": True}})),
     ("WIRE-02", read(USER, SEALED | {"status": None}, TIED_CALL, OUTPUT)),
     ("WIRE-02", read(USER, max_tokens=9)),
     ("WIRE-01", read(CALL, CALL, OUTPUT, OUTPUT)),
@@ -156,7 +160,7 @@ def test_a_reply_is_read_back_with_any_two_quirks():
         delivery = Delivery(quirks=[first, second])
         streamed = b"".join(frame.data for frame in DIALECT.encode.stream(reply, read(USER), delivery))
         for body in (streamed, DIALECT.encode.reply(reply, read(USER), delivery.spelling)):
-            seen = DIALECT.read_reply(HttpResponse(200, body)).reply()
+            seen = in_totals(DIALECT.read_reply(HttpResponse(200, body))).reply()
             assert (seen.text, seen.calls, seen.stop, seen.usage) == (reply.text, reply.calls, reply.stop, reply.usage)
             assert signature_of(seen.parts[0]) == signature_of(reply.parts[0])
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from swarm_runtime import AssistantMessage, Media, Message, Text, UserMessage
+from swarm_runtime import AssistantMessage, Media, Message, ModelOptions, Text, UserMessage
 from swarm_tck.cases.features import samples
 from swarm_tck.cases.features.claims import claimed_at
 from swarm_tck.cases.fixtures import DESK, DONE, SOLO
@@ -17,6 +17,8 @@ _FILES = {
     "jpeg": samples.jpeg(),
     "bitmap": samples.bitmap(),
     "pdf": samples.pdf("Invoice"),
+    "csv": samples.csv(),
+    "docx": samples.docx(),
     "wav": samples.wav(),
     "mp3": samples.mp3(),
     "video": samples.mp4(),
@@ -41,6 +43,7 @@ def _in_prompts() -> Iterator[Scenario]:
         ),
         "same-twice": ("one image twice", [_FIRST, "And once more:", _FIRST]),
         "two-documents": ("two documents", [samples.pdf("Order"), "And its invoice:", samples.pdf("Invoice")]),
+        "document-twice": ("one document twice", [_FILES["pdf"], "And once more:", _FILES["pdf"]]),
         "mixed-types": ("a PNG and a JPEG", [_FIRST, samples.jpeg()]),
         "large": ("an image of 260 kB", [samples.png(4, side=510)]),
     }
@@ -51,6 +54,11 @@ def _in_prompts() -> Iterator[Scenario]:
     )
     script = run(DONE, prompt=None, attachments=[_FIRST, "What is this?"])
     yield case("media/image-first", "an image before its text", "MEDIA-01", SOLO, script)
+    for name in ("png", "pdf", "csv"):
+        script = run(DONE, attachments=[_FILES[name]], options=ModelOptions(cache=True))
+        yield case(
+            f"media/{name}-cached", f"a prompt that ends with {_FILES[name]} is cached", "MEDIA-01", SOLO, script
+        )
 
 
 def _in_results() -> Iterator[Scenario]:

@@ -46,6 +46,7 @@ _CHOICES: dict[str, tuple[str, dict[str, Any]]] = {
     "parallel": ("parallel calls are allowed", {"parallel_tool_calls": True}),
     "required-serial": ("one call is forced", {"tool_choice": "required", "parallel_tool_calls": False}),
     "named-serial": ("one call to one tool is forced", {"tool_choice": "ping", "parallel_tool_calls": False}),
+    "none-serial": ("no call, and no parallel ones", {"tool_choice": "none", "parallel_tool_calls": False}),
     "forced-with-budget": ("a call is forced while the model reasons", {"tool_choice": "required", "reasoning": 2048}),
 }
 _LEFT_OVER: dict[str, Any] = {

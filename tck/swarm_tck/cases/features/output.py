@@ -43,6 +43,16 @@ _SHAPES: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
         _object(start=_PLACE, end=_PLACE) | {"$defs": {"Place": _object(city=_TEXT)}},
         {"start": {"city": "Oslo"}, "end": {"city": "Rome"}},
     ),
+    "listed-references": (
+        "a definition that only a list's items use",
+        _object(stops={"type": "array", "items": _PLACE}) | {"$defs": {"Place": _object(city=_TEXT)}},
+        {"stops": [{"city": "Oslo"}]},
+    ),
+    "optional-reference": (
+        "a definition that only one alternative uses",
+        _object(end={"anyOf": [_PLACE, {"type": "null"}]}) | {"$defs": {"Place": _object(city=_TEXT)}},
+        {"end": {"city": "Rome"}},
+    ),
     "bounds": (
         "bounds on a number, a text and a list",
         _object(

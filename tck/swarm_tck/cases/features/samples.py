@@ -3,10 +3,12 @@
 import io
 import struct
 import wave
+import zipfile
 import zlib
 
 from swarm_runtime import Media
 from swarm_tck.model.http import MEDIA_HOST
+from swarm_tck.model.wire import DOCUMENT_TYPES
 
 # In base64 these bytes give `+` and `/`, which the URL-safe alphabet would spell otherwise.
 _PATTERN = b"\xfb\xef\xff" * 2 + b"\x00" + b"\xfb\xef\xff" * 2 + b"\x00" + b"\xfb\xef\xff" * 2
@@ -60,6 +62,18 @@ def pdf(title: str) -> Media:
         data += f"{number} 0 obj\n{each}\nendobj\n".encode()
     trailer = f"trailer\n<</Size 5/Root 1 0 R/Info 4 0 R>>\nstartxref\n{len(data)}\n%%EOF\n"
     return Media("application/pdf", data + (table + trailer).encode())
+
+
+def csv() -> Media:
+    return Media("text/csv", b"order,days\n17,3\n")
+
+
+def docx() -> Media:
+    """Only the part that tells it from other ZIP files."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo("word/document.xml"), "<document/>")
+    return Media(DOCUMENT_TYPES["docx"], file.getvalue())
 
 
 def wav() -> Media:

@@ -1,6 +1,5 @@
 """Reads Converse requests and replies."""
 
-import mimetypes
 import re
 from base64 import b64decode
 from dataclasses import replace
@@ -17,6 +16,7 @@ from swarm_tck.dialects.bedrock_converse import eventstream
 from swarm_tck.dialects.inputs import answer_schema, claudes_reasoning, inline_media, marks_in, result_of
 from swarm_tck.model.http import HttpRequest
 from swarm_tck.model.wire import (
+    DOCUMENT_TYPES,
     OTHER_CONTENT,
     Content,
     Located,
@@ -141,7 +141,7 @@ def _texts(wire: WireRequest | WireReply, kind: str, value: Any) -> list[str]:
 
 def _media(kind: str, block: Any) -> Media:
     form = string(block.get("format"), f"the format of {kind}")
-    media_type = (mimetypes.types_map.get(f".{form}") or "application/*") if kind == "document" else f"{kind}/{form}"
+    media_type = DOCUMENT_TYPES.get(form, "application/*") if kind == "document" else f"{kind}/{form}"
     where, source = member(block["source"], f"the source of {kind}")
     if where == "bytes":
         return inline_media(media_type, source)

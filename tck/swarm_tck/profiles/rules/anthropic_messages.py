@@ -155,6 +155,12 @@ AT_ANTHROPIC.add(
     at("tools", lambda request: not all(_NAME.fullmatch(tool.name) for tool in request.tools)),
 )
 AT_ANTHROPIC.add(
+    "the tool choice `none` has no other field",
+    f"`ToolChoiceNoneParam` in {SDK_TYPES}, https://github.com/QuantumNous/new-api/pull/2765",
+    at("tool_choice", lambda request: request.tool_choice == "none" and len(request.body["tool_choice"]) > 1),
+    "OPTION-03",
+)
+AT_ANTHROPIC.add(
     "no tool has the type `function`",
     SDK_TYPES,
     at("tools", lambda request: any(tool.get("type") == "function" for tool in request.body.get("tools") or ())),

@@ -235,6 +235,17 @@ def _lone_documents(request: WireRequest) -> Iterator[str]:
             yield f"messages[{index}]"
 
 
+@SHARED.check(
+    "for Claude, no cache point comes straight after a document that is no PDF",
+    "https://github.com/strands-agents/harness-sdk/issues/1966",
+)
+def _marks_after_documents(request: WireRequest) -> Iterator[str]:
+    for index, message in enumerate(_messages(request) if "claude" in request.model else ()):
+        for before, block in pairwise(message["content"] or ()):
+            if "cachePoint" in block and (before.get("document") or {}).get("format") not in (None, "pdf"):
+                yield f"messages[{index}]"
+
+
 def _documents(request: WireRequest) -> Iterator[tuple[str, Any]]:
     for index, message in enumerate(_messages(request)):
         for place, block in enumerate(message["content"] or ()):

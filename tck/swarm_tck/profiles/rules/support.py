@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from swarm_runtime import Media, ModelOptions, ModelRequest
 from swarm_runtime.features import needed_features
@@ -43,6 +43,10 @@ class Support:
     """The evidence that it runs tools of its own."""
     needs_blocks_back: str = ""
     """The evidence that it needs the blocks of those tools back."""
+
+    def for_another(self, model: str) -> "Support":
+        """Another model than the profile's own may take less, and most have no use for cache marks."""
+        return replace(self, takes=(), needs_cache_marks=self.needs_cache_marks and "claude" in model)
 
     def refusal_of(self, request: ModelRequest, model: str) -> Refusal | None:
         if not needed_features(request):
