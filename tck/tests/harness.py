@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from swarm_runtime import Usage
+from swarm_tck.reporting.explaining import explain
 from swarm_tck.reporting.scores import subject_report
 from swarm_tck.subjects.registry import load_subject
 from swarm_tck.suites import suite_for
@@ -30,13 +31,27 @@ def bundled(name):
 def report_on(subject, *patterns, covering=None, **settings):
     """Run the cases whose ids match a pattern and that cover a requirement; by default, all."""
     with closing(suite_for(subject, Settings(**settings))) as suite:
-        chosen = [
-            case
-            for case in suite.cases
-            if any(fnmatch(case.id, pattern) for pattern in patterns or ["*"]) and covering in (None, *case.covers)
-        ]
-        assert chosen
-        return subject_report(suite, {case.id: suite.run(case) for case in chosen}, suite.unsupported)
+        return _report(suite, patterns, covering)
+
+
+def explained(subject, *patterns, **settings):
+    """The same, with each finding shrunk as at the end of a pytest run."""
+    with closing(suite_for(subject, Settings(**settings))) as suite:
+        report = _report(suite, patterns, None)
+        for finding in report.findings:
+            finding.rerun = f"pytest --swarm-case {finding.example.case}"
+        explain(suite, report, "pytest")
+        return report
+
+
+def _report(suite, patterns, covering):
+    chosen = [
+        case
+        for case in suite.cases
+        if any(fnmatch(case.id, pattern) for pattern in patterns or ["*"]) and covering in (None, *case.covers)
+    ]
+    assert chosen
+    return subject_report(suite, {case.id: suite.run(case) for case in chosen}, suite.unsupported)
 
 
 def ids_with(verdict, report):

@@ -228,4 +228,9 @@ def changed(**steps):
 def subject_of(kind, retries=0, provider=None, model=None, **options):
     """What a catalogue takes: a function from a dialect's name to a subject."""
     declared = {"name": "plain", "provider": provider, "model": model, "retries": retries}
-    return lambda dialect: GatewaySubject(dialect=dialect, build=lambda endpoint: kind(endpoint, **options), **declared)
+
+    def make(dialect):
+        return GatewaySubject(dialect=dialect, build=lambda endpoint: kind(endpoint, **options), **declared)
+
+    make.kind = None if retries or provider or model or options else kind
+    return make

@@ -1,10 +1,11 @@
+import os
 import shlex
 import signal
 from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from harness import bundled, report_on, violations
+from harness import bundled, explained, report_on, violations
 from hypothesis import HealthCheck, given, seed, settings, strategies as st
 from wrapping import Wrapped, around
 
@@ -13,7 +14,7 @@ from swarm_tck._util.errors import KitError
 from swarm_tck.cases import files as scenario_files
 from swarm_tck.cases.generation import Depth
 from swarm_tck.cases.generation.scripts import scenarios
-from swarm_tck.cases.generation.search import first_failing
+from swarm_tck.cases.generation.search import try_each
 from swarm_tck.model.scenario import WAYS
 from swarm_tck.profiles import profile_for
 
@@ -53,16 +54,14 @@ def generated(subject, **settings):
 def test_a_fault_that_only_generation_finds_shrinks_and_replays(changes, requirements, tmp_path):
     subject = subject_with(**changes)
     assert violations(report_on(subject, depth=Depth(0))) == []
-    case = generated(subject, saved_in=tmp_path, depth=Depth(2000))
-    [path] = tmp_path.iterdir()
+    finding = explained(subject, "generated", saved_in=tmp_path, depth=Depth(250)).findings[0]
+    path = tmp_path / f"{finding.id}.yaml"
     scenario = scenario_files.load(path, PROFILE)
-    assert requirements & {violation.requirement for violation in case.violations}
+    assert requirements & set(finding.requirements)
     assert sum(len(run.replies) for run in scenario.runs) <= 3
-    assert shlex.split(case.rerun) == [f"--swarm-scenarios={path}", "--swarm-case", scenario.id]
-    assert (
-        f"{scenario.id}: {case.violations[0].requirement}"
-        in violations(report_on(subject, scenario.id, scenarios=[path]))[0]
-    )
+    assert shlex.split(finding.rerun)[1:] == [f"--swarm-scenarios={os.path.relpath(path)}", "--swarm-case", scenario.id]
+    assert "replies:" in finding.example.scenario
+    assert [each.id for each in report_on(subject, scenario.id, scenarios=[path]).findings] == [finding.id]
     assert violations(report_on(bundled("openai-chat"), scenario.id, scenarios=[path])) == []
 
 
@@ -75,11 +74,11 @@ def test_the_default_search_repeats_and_a_seed_changes_it():
     assert requests(Depth(15)) == requests(Depth(15)) != requests(Depth(15, seed=1))
 
 
-def test_a_known_failure_is_noted_and_not_shrunk(tmp_path):
+def test_a_search_goes_on_past_a_failure():
     subject = subject_with(receive=lambda r: r if r.calls else replace(r, parts=(Text(r.text + "!"),)))
-    case = generated(subject, saved_in=tmp_path, depth=Depth(20), is_known=lambda suite, violation: True)
+    case = generated(subject, depth=Depth(20))
     assert "ROUTE-01" in [violation.requirement for violation in case.violations]
-    assert (case.reason, list(tmp_path.iterdir())) == ("20 scenarios from seed 0", [])
+    assert case.reason == "20 scenarios from seed 0"
 
 
 def test_depth_is_a_count_or_a_time():
@@ -107,10 +106,10 @@ def test_an_interrupt_that_python_drops_still_ends_a_search():
     def swallow(scenario):
         with suppress(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
-        return False
+        return True
 
     with pytest.raises(KeyboardInterrupt):
-        first_failing(st.just("a scenario"), swallow, Depth(5))
+        try_each(st.just("a scenario"), swallow, Depth(5))
 
 
 def test_most_scenarios_of_the_default_search_have_a_script_of_their_own():
@@ -118,7 +117,7 @@ def test_most_scenarios_of_the_default_search_have_a_script_of_their_own():
 
     def note(scenario):
         scripts.append(repr([[(c.tool, c.handoff, c.delegate) for c in r.calls] for r in scenario.replies()]))
-        return False
+        return True
 
-    first_failing(scenarios(PROFILE, bundled("openai-chat"), ["sync"]), note, Depth())
+    try_each(scenarios(PROFILE, bundled("openai-chat"), ["sync"]), note, Depth())
     assert len(scripts) == Depth().count < 2 * len(set(scripts))

@@ -5,6 +5,8 @@ import tomllib
 
 import pytest
 
+from swarm_tck.reporting.findings import id_of
+
 SUBJECT = """
 import dataclasses
 from wrapping import Wrapped, around
@@ -82,11 +84,21 @@ def test_another_search_neither_faults_nor_drops_an_entry_for_generated(kit, sea
 
 def test_writing_makes_a_file_that_passes(kit):
     written = kit(None, "--swarm-write-known-failures")
-    assert [(each["requirement"], each["cases"]) for each in tomllib.loads(written.text)["known"]] == [
-        ("STREAM-03", ["tool/two-calls"]),
-        ("TOOL-02", ["tool/two-calls"]),
-    ]
+    [entry] = tomllib.loads(written.text)["known"]
+    assert (entry["cases"], entry["reason"]) == (["tool/two-calls"], "not explained yet; A call is lost")
     assert (written.ret, kit(None).ret) == (0, 0)
+    assert kit(None, cases=["tool/two-calls", "wire/refusal"]).verdicts["WIRE-07"] == "fail"
+
+
+def test_an_id_alone_excuses_its_finding_and_no_other_and_goes_stale(kit):
+    entry = '[[known]]\nfinding = "{}"\nreason = "So."\n'
+    result = kit(
+        entry.format(id_of("a call is lost")) + entry.format("gone"), "--swarm-only", "--swarm-search=0", cases=()
+    )
+    assert [result.verdicts[each] for each in ("TOOL-02", "STREAM-03", "WIRE-07")] == [*["known-failure"] * 2, "fail"]
+    result.stdout.fnmatch_lines(["*problem: known.toml lists the finding gone for*remove it"])
+    assert result.stdout.str().count("The stop reason is wrong") == 1
+    assert "FAILURES" not in result.stdout.str()
 
 
 def test_updating_keeps_reasons_comments_and_cases_that_did_not_run(kit):
@@ -98,8 +110,8 @@ def test_updating_keeps_reasons_comments_and_cases_that_did_not_run(kit):
     )
     text = kit(old, "--swarm-write-known-failures", cases=["tool/two-calls", "tool/one-call", "wire/refusal"]).text
     assert text.startswith("# Keep these in order.\n" + BOTH)
-    entries = {each["requirement"]: each["cases"] for each in tomllib.loads(text)["known"][2:]}
-    assert entries == {"TOOL-03": ["tool/long-result"], "WIRE-07": ["wire/refusal"]}
+    entries = {each.get("requirement"): each["cases"] for each in tomllib.loads(text)["known"][2:]}
+    assert entries == {"TOOL-03": ["tool/long-result"], None: ["wire/refusal"]}
 
 
 @pytest.mark.parametrize(

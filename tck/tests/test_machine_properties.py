@@ -14,7 +14,7 @@ from swarm_runtime.transitions import TRANSITIONS, State
 from swarm_tck import ReferenceRunner
 from swarm_tck.cases.generation import Depth
 from swarm_tck.cases.generation.scripts import scenarios
-from swarm_tck.cases.generation.search import first_failing
+from swarm_tck.cases.generation.search import try_each
 from swarm_tck.harness.tools import ScriptedSwarm
 from swarm_tck.profiles import profile_for
 from swarm_tck.server.script import Script
@@ -88,9 +88,9 @@ def runs():
         found.append(whole := play(scenario))
         found.append(play(scenario, mishap=next(mishaps)))
         found.extend(play(scenario, at + 1) for at in range(len(whole.events) * next(cancels)))
-        return False
+        return True
 
-    first_failing(scenarios(PROFILE, bundled("openai-chat"), ["stream"]), collect, Depth(300))
+    try_each(scenarios(PROFILE, bundled("openai-chat"), ["stream"]), collect, Depth(300))
     return found
 
 

@@ -82,7 +82,7 @@ def test_the_bundled_gateway_is_conformant_and_the_report_fits_its_schema(kit):
     assert result.subject["conformant"] is True
     found = verdicts(result.subject)
     assert len(found) == 88
-    assert {name for name, verdict in found.items() if verdict != "pass"} == {"TOOL-08", "LIFE-12"}
+    assert {name for name, verdict in found.items() if verdict != "pass"} == {"TOOL-08", "LIFE-12", "OPTION-05"}
     result.stdout.fnmatch_lines(
         [
             "  ROUTE    4/4",

@@ -79,7 +79,7 @@ def test_a_truncated_file_is_refused_wherever_it_stops(entry, capsys, tmp_path):
 
 @needs_corpus
 def test_real_conversations_give_no_false_alarm_and_few_are_passed_over(tmp_path):
-    total, replayed_count, reasons = 0, 0, Counter()
+    total, replayed_count, reasons, alarms = 0, 0, Counter(), []
     for name in NAMES:
         traffic = [*exchanges(name), *exchanges(name, "media")]
         total += len(traffic)
@@ -97,12 +97,14 @@ def test_real_conversations_give_no_false_alarm_and_few_are_passed_over(tmp_path
         with closing(suite_for(bundled(name), Settings(cassettes=[folder]))) as suite:
             for case in (each for each in suite.cases if each.id.startswith("recorded/")):
                 result = suite.run(case)
-                assert (result.verdict in ("pass", "unsupported"), result.violations) == (True, []), (name, result)
+                if result.verdict not in ("pass", "unsupported"):
+                    alarms.append(f"{name} {case.id}: {result.reason} {[each.message for each in result.violations]}")
                 if result.verdict == "pass":
                     replayed_count += int(case.about.split()[0])
                 else:
                     reasons[result.reason] += 1
     print(f"{total - replayed_count} of {total} passed over:", reasons.most_common())
+    assert not alarms, "\n".join(alarms)
     assert all(reasons)
     assert total - replayed_count < 0.02 * total
 

@@ -1,12 +1,10 @@
 """The report's formats, and the merged matrix as a gate."""
 
-import os
-import shutil
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from harness import report_on
+from harness import explained
 from markdown_it import MarkdownIt
 from wrapping import Wrapped, around
 
@@ -35,7 +33,7 @@ def report():
         )
 
     cases = ("route/answer", "route/history-goes-along", "tool/two-calls", "secret/placeholders")
-    return Report(subjects=[report_on(replace_name(around("openai-chat", wrap)), *cases)])
+    return Report(subjects=[explained(replace_name(around("openai-chat", wrap)), *cases)])
 
 
 def replace_name(subject):
@@ -80,50 +78,9 @@ def test_text_stays_text_in_markdown(report, tmp_path):
 
 def test_annotations_are_one_line_each(report):
     lines = list(github.annotations(report.subjects[0], "all"))
-    assert lines[0].startswith("::error title=<b>acme</b>|%3A TOOL-01 in route/history-goes-along::TOOL-01 (MUST)")
+    assert lines[0].startswith("::error title=<b>acme</b>|%3A A ")
+    assert len(lines) == len(report.subjects[0].findings)
     assert [line for line in lines if "\n" in line] == []
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program and not os.environ.get("CI"):
-        pytest.skip("chromium is not on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
-
-
-@pytest.mark.parametrize(("scheme", "background"), [("light", "rgb(255, 255, 255)"), ("dark", "rgb(13, 17, 23)")])
-def test_the_page_works_offline_in_a_browser(browser, report, scheme, background, tmp_path):
-    rendered(report, path := tmp_path / "report.html")
-    page, noise = browser.new_page(color_scheme=scheme, offline=True), []
-    for event in ("dialog", "pageerror", "console", "request"):
-        page.on(event, lambda happened: noise.append(getattr(happened, "url", happened)))
-    page.goto(path.as_uri())
-    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == background
-    assert (page.locator("img").count(), page.locator(".card h2").inner_text()) == (0, "<b>acme</b>|")
-
-    def rows():
-        return page.locator("tr[data-words]:visible code").all_inner_texts()
-
-    page.fill("[name=words]", "tool-0")
-    assert rows() == [f"TOOL-0{number}" for number in range(1, 9)]
-    page.check("[name=safety]")
-    assert rows() == ["TOOL-01", "TOOL-02", "TOOL-03", "TOOL-06", "TOOL-07", "TOOL-08"]
-    page.fill("[name=words]", "route-01")
-    page.check("[name=trouble]")
-    assert rows() == []
-    page.fill("[name=words]", "")
-    page.click("tr:has-text('TOOL-01') a")
-    failure = page.locator("body > details[open]")
-    assert "<img src=x onerror=alert(1)>" in failure.inner_text()
-    assert failure.locator(".party").all_text_contents() == ["user", "router", "model"]
-    assert failure.locator(".fault text").text_content() == "request 1"
-    failure.get_by_text("The raw request").click()
-    assert "POST /v1/chat/completions" in failure.inner_text()
-    assert noise == [path.as_uri()]
 
 
 def subject(name="acme", verdict="pass", conformant=True, requirement="TOOL-04"):
@@ -171,7 +128,8 @@ def test_the_merged_gate(now, before, options, problems, tmp_path, capsys):
         options = [*options, f"--baseline={tmp_path / 'baseline.json'}"]
     for _ in range(2):  # the second time, the merged report lies among the others
         status = main(["report", str(tmp_path), *options, f"--to={tmp_path / 'matrix.json'}"])
-        assert (status, capsys.readouterr().out.splitlines()[1 + len(now) :]) == (int(bool(problems)), problems)
+        _, _, matrix = ("\n" + capsys.readouterr().out).partition("\n  ")
+        assert (status, matrix.splitlines()[1 + len(now) :]) == (int(bool(problems)), problems)
 
 
 @pytest.mark.parametrize(

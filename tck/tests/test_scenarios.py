@@ -20,7 +20,8 @@ def test_ids_are_unique_and_short_and_each_case_says_what_it_is_about():
 
 
 def test_each_requirement_has_a_case():
-    assert {requirement for scenario in BUILT_IN for requirement in scenario.covers} == WANTED
+    assert {requirement for scenario in BUILT_IN for requirement in scenario.covers} == WANTED - {"OPTION-05"}
+    assert "OPTION-05" in options.scenarios(profile_for("anthropic-messages"))[-1].covers  # OpenAI has no cache marks.
 
 
 def test_each_requirement_and_each_situation_has_a_row():

@@ -13,6 +13,11 @@ def short(text: str, most: int = LONGEST_TEXT) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def visible(line: str) -> str:
+    """Name each character that can't be seen, in a way that can't be taken for one of JSON's escapes."""
+    return line if line.isprintable() else "".join(c if c.isprintable() else f"<U+{ord(c):04X}>" for c in line)
+
+
 def printable(text: str) -> str:
     """Make text of any length safe to print. GitHub Actions would obey a line that starts with `::` or holds `##[`."""
     escaped = "\n".join(short(line, len(line)) for line in text.expandtabs().split("\n"))

@@ -1,5 +1,6 @@
 """Scenarios as files: users' own, and the shrunk ones that a search saves."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,16 @@ def load(path: Path, profile: Profile) -> Scenario:
     return scenario
 
 
+def as_text(scenario: Scenario, hide: Callable[[Any], Any] = lambda data: data) -> str:
+    data = hide({"format": scenario.format} | scenario.model_dump(mode="json", exclude_defaults=True))
+    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=120)
+
+
+def from_text(text: str) -> Scenario:
+    """Read what `as_text` gave."""
+    return Scenario.model_validate(yaml.load(text, _Loader))
+
+
 def save(scenario: Scenario, path: Path) -> None:
-    data = {"format": scenario.format} | scenario.model_dump(mode="json", exclude_defaults=True)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=120), encoding="utf-8")
+    path.write_text(as_text(scenario), encoding="utf-8")

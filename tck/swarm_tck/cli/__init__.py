@@ -58,6 +58,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     report.set_defaults(command=_report)
 
+    repro = commands.add_parser("repro", help="write a bug report for one finding, with a server that shows it")
+    repro.add_argument("report", type=Path, metavar="REPORT", help="a JSON report")
+    repro.add_argument("finding", metavar="FINDING", help="a finding's id, or SUBJECT/ID")
+    repro.add_argument("--to", required=True, type=Path, metavar="FOLDER", help="a new or empty folder")
+    repro.set_defaults(command=_repro)
+
     inspect = commands.add_parser("inspect", help="show cassettes as conversations, with broken rules and leaks")
     inspect.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a vcrpy cassette, or a folder of them")
     inspect.add_argument("--json", action="store_true", help="print one JSON object for each interaction")
@@ -128,6 +134,8 @@ def _report(arguments: argparse.Namespace) -> int:
             formats.clear(path)
     report = merging.merge(arguments.paths, others)
     baseline = merging.load(arguments.baseline) if arguments.baseline else None
+    if baseline:
+        merging.mark_changes(report, baseline)
     found = merging.problems(report, baseline, arguments.expect, arguments.gate)
     report.problems = list(dict.fromkeys([*report.problems, *found]))
     print(printable("\n".join(text.matrix(report))))
@@ -137,6 +145,12 @@ def _report(arguments: argparse.Namespace) -> int:
         else:
             formats.write(report, path)
     return bool(report.problems)
+
+
+def _repro(arguments: argparse.Namespace) -> None:
+    from swarm_tck.reporting import merging, repro
+
+    print(*repro.write(merging.load(arguments.report), arguments.finding, arguments.to), sep="\n")
 
 
 def _inspect(arguments: argparse.Namespace) -> int:

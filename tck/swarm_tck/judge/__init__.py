@@ -50,6 +50,7 @@ class Judgement:
     tested: frozenset[str]
     summary: str = ""
     conversation: Sequence[Step] = ()
+    failures: Sequence[Failed] = ()
 
 
 def compare(subject: ConversationSubject, profile: Profile, trace: Trace, expected: Sequence[Expected]) -> Comparison:
@@ -104,4 +105,4 @@ def judge(comparisons: Sequence[Comparison], controls: Sequence[Comparison] = ()
                 tested |= requirements_tested(check.kind, check.situations, check.at_boundary)
     if not failures:
         return Judgement([], frozenset(tested))
-    return Judgement(wording.violations(failures), frozenset(tested), *wording.conversation(failures[0]))
+    return Judgement(wording.violations(failures), frozenset(tested), *wording.conversation(failures[0]), failures)

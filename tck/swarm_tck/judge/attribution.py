@@ -229,6 +229,10 @@ def requirements_tested(kind: Kind, situations: frozenset[When], at_boundary: bo
     return frozenset(row[0] for row in _rows(kind, situations, at_boundary) if row)
 
 
+def deciding_situation(kind: Kind, situations: frozenset[When]) -> When | None:
+    return next((when for when in TABLE[kind] if when in situations), None)
+
+
 def _rows(kind: Kind, situations: frozenset[When], at_boundary: bool) -> list[list[str]]:
     """A gateway sees one call, so its cause goes by that call alone. What the swarm was doing gives the effect."""
     if not at_boundary:

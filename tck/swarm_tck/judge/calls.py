@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from swarm_runtime import ModelReply, Stop, ToolCall, Usage
 from swarm_runtime.features import media_features
@@ -32,6 +32,7 @@ HARMLESS = (
 def check(pair: RunPair) -> Iterator[Check]:
     """Go on until a reply differs, since later calls could only show what followed from that."""
     reported: set[Kind] = set()
+    is_aligned = True
     for at, call in enumerate(pair.run.calls[: len(pair.turns)]):
         place = pair.place(at, at_boundary=True)
         if refusal := options.check_refusal(pair, place, call):
@@ -44,19 +45,33 @@ def check(pair: RunPair) -> Iterator[Check]:
         if not exchange.request:
             return
         checks = list(offer.check_gateway(pair, place, at, call.request, exchange.request))
-        if not reported & HISTORY_KINDS:
-            checks += until_mismatch(_conversation(pair, place, at, exchange.request))
+        if is_aligned:
+            checks += _while_aligned(_conversation(pair, place, at, exchange.request))
+            is_aligned = not any(map(_shifts_what_follows, checks))
         # A request that differs in the same way as an earlier one is not another defect.
         yield from (each for each in checks if each.kind not in reported)
         reported |= {each.kind for each in checks if each.mismatch}
         if not exchange.served or not (call.reply or call.error):
             return
         checks = until_mismatch(_reply(pair, place, call, exchange, exchange.served))
+        checks += _usage(pair, place, call, exchange)
         if not any_mismatch(checks):
             checks += errors.check(pair, place, call, exchange)
         yield from checks
         if any_mismatch(each for each in checks if each.kind not in HARMLESS) or pair.turns[at].effect == "stopped":
             return
+
+
+def _while_aligned(checks: Iterator[Check]) -> Iterator[Check]:
+    for each in checks:
+        yield each
+        if _shifts_what_follows(each):
+            return
+
+
+def _shifts_what_follows(check: Check) -> bool:
+    """After a text that is changed in its place, the rest of a conversation can still be compared."""
+    return bool(check.mismatch and check.kind in HISTORY_KINDS and check.mismatch.values is None)
 
 
 def _wrong_request_count(pair: RunPair, place: Place, at: int, call: GatewayCall) -> Iterator[Check]:
@@ -126,9 +141,16 @@ def _reply(pair: RunPair, place: Place, call: GatewayCall, exchange: Exchange, s
     yield from _text(place, scripted, served, seen.text)
     if pair.trace.streamed:
         yield from outcome.check_streamed_text(pair, place, served.text, "".join(call.pieces), is_whole=True)
-    if scripted.usage:
-        yield from outcome.check_usage(place, scripted.usage, seen.usage)
-        yield from _usage_details(pair, place, exchange, seen.usage)
+
+
+def _usage(pair: RunPair, place: Place, call: GatewayCall, exchange: Exchange) -> list[Check]:
+    scripted, seen = exchange.reply, call.reply
+    if not scripted or not scripted.usage or scripted.failure or not seen:
+        return []
+    if call.request.options.output_schema is not None and not scripted.calls:
+        return []
+    totals = outcome.check_usage(place, scripted.usage, seen.usage)
+    return until_mismatch(chain(totals, _usage_details(pair, place, exchange, seen.usage)))
 
 
 def _streamed_output(

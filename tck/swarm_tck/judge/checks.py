@@ -13,6 +13,8 @@ class Quoted(str):
 
 @dataclass(frozen=True, slots=True)
 class Mismatch:
+    kind: Kind
+    """What was compared. Its check may come to have the kind of a condition instead."""
     place: "Place"
     where: str
     expected: str
@@ -68,7 +70,9 @@ class Place:
         values: tuple[object, object] | None = None,
         detail: str = "",
     ) -> Check:
-        return Check(kind, self.situations, self.at_boundary, Mismatch(self, where, expected, seen, values, detail))
+        return Check(
+            kind, self.situations, self.at_boundary, Mismatch(kind, self, where, expected, seen, values, detail)
+        )
 
     def check(self, kind: Kind, holds: object, where: str, expected: str, seen: str) -> Check:
         return self.passed(kind) if holds else self.failed(kind, where, expected, seen)

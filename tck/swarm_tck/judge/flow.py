@@ -67,6 +67,7 @@ def _early_end(pair: RunPair, place: Place, at: int) -> Iterator[Check]:
     is_exhausted = outcome.code == "corrections_exhausted" or has_corrected
     is_at_limit = outcome.code == "turn_limit" or _has_looped(pair, at)
     place = place.during({When.SAYS_TURN_LIMIT: is_at_limit, When.SAYS_EXHAUSTED: is_exhausted})
+    place = place.during({When.LAST_TURN: at + 1 == pair.run.run.limits.turns})
     yield place.failed(Kind.EARLY_END, "", "a request", f"none; {_ended(outcome)}")
 
 
@@ -289,5 +290,6 @@ def _ending_place(pair: RunPair, at: int | None) -> Place:
         When[code.upper()]: True,
         When.BROKEN_STREAM: code == "model_failed" and is_broken_stream(pair, last),
         When.COUNT_CARRIED: code == "corrections_exhausted" and is_carried,
+        When.IN_DELEGATE: is_in_delegate or bool(turns and turns[-1].effect == "delegate"),
         When.PARENT_WENT_ON: is_in_delegate and not (extra and set(extra[0].speakers) <= inner),
     })  # fmt: skip

@@ -54,14 +54,13 @@ def _legality(pair: RunPair, place: Place, exchange: Exchange) -> Iterator[Check
     if request is None:
         yield place.failed(Kind.REQUEST_RULE, "", "a request that can be read", exchange.fault)
         return
-    # Only a rule that is broken inside the conversation can be due to what the conversation holds.
-    conversation = {where.partition("[")[0] for where, _ in request.contents}
     for rule in exchange.broken_rules:
         kind = _RULE_KINDS[rule.requirement]
         if not rule.requirement.startswith("WIRE") and not pair.trace.scenario.features():
             kind = Kind.REQUEST_RULE  # It is the subject's own setting, and no call asked for it.
         yield place.failed(kind, f"at {rule.where}", rule.text, _REFUSED, detail=rule.text)
-        if rule.requirement.startswith("WIRE") and rule.where.partition("[")[0] in conversation:
+        # Only a rule that is broken inside the conversation can be due to what the conversation holds.
+        if rule.requirement.startswith("WIRE") and request.is_in_conversation(rule):
             yield place.failed(Kind.ILLEGAL_HISTORY, f"at {rule.where}", rule.text, _REFUSED, detail=rule.text)
     if request.unmodelled.startswith(OTHER_CONTENT) and not isinstance(exchange.reply, RecordedReply):
         where, expected = "in the conversation", "only text, reasoning, calls and results"

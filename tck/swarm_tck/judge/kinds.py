@@ -119,6 +119,7 @@ class When(StrEnum):
     AFTER_DELEGATE = "a delegate has just answered"
     AFTER_INCOMPLETE = "a delegate's answer was incomplete"
     IN_DELEGATE = "a delegate is speaking"
+    LAST_TURN = "it is the last turn that the limit allows"
     PLACEHOLDERS = "the instructions have braces"
     ROUTING_TOOL = "it is a routing tool"
     IS_CORRECTION = "it is a correction"

@@ -1,8 +1,9 @@
-"""Puts mismatches into words for the report: once for each requirement, short, and with no secret."""
+"""Puts mismatches into words for the report: once for each requirement and symptom, short, and with no secret."""
 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from os.path import commonprefix
 from typing import Any
 
@@ -11,6 +12,7 @@ from swarm_tck._util.differences import describe
 from swarm_tck._util.text import LONGEST_TEXT, short
 from swarm_tck.judge.checks import Mismatch, Quoted
 from swarm_tck.judge.kinds import Kind
+from swarm_tck.judge.symptoms import symptom_of
 from swarm_tck.model.report import Step, Violation
 from swarm_tck.model.scenario import Call
 from swarm_tck.model.trace import Exchange, RunTrace, Trace
@@ -19,15 +21,20 @@ from swarm_tck.server.provider import API_KEY
 _BEFORE_DIFFERENCE, _AFTER_DIFFERENCE = 30, 70
 _LONGEST_REQUEST = 20_000
 _MOST_STEPS = 60
+_BY_THE_KIT = ", hidden by the kit"
 _MOST_SUMMARY_TURNS = 6
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Failed:
     trace: Trace
     kind: Kind
     mismatch: Mismatch
     requirements: Sequence[str]
+
+    @cached_property
+    def symptom(self) -> str:
+        return short(redactor_for(self.trace).text(symptom_of(self.kind, self.mismatch, self.trace.scenario.delivery)))
 
     @property
     def exchange(self) -> Exchange | None:
@@ -37,15 +44,15 @@ class Failed:
 
 
 def violations(failures: Sequence[Failed]) -> list[Violation]:
-    found: dict[str, Violation] = {}
+    found: dict[tuple[str, str], Violation] = {}
     for failed in failures:
         mismatch = failed.mismatch
         details = describe(*mismatch.values) if mismatch.values else [mismatch.detail]
         differences = {f"{failed.kind}: {each}" if each else str(failed.kind) for each in details or [""]}
         for requirement in failed.requirements:
-            if requirement not in found:
-                found[requirement] = _violation(requirement, failed)
-            told = found[requirement]
+            if (key := (requirement, failed.symptom)) not in found:
+                found[key] = violation_of(requirement, failed)
+            told = found[key]
             told.differences = sorted({*told.differences, *differences})
             told.ways = list(dict.fromkeys([*told.ways, failed.trace.way]))
     return list(found.values())
@@ -53,7 +60,7 @@ def violations(failures: Sequence[Failed]) -> list[Violation]:
 
 def conversation(failed: Failed) -> tuple[str, list[Step]]:
     """Give the run of a mismatch on one line, and as the arrows of a diagram."""
-    place, hide = failed.mismatch.place, _redactor(failed.trace).text
+    place, hide = failed.mismatch.place, redactor_for(failed.trace).text
     run = failed.trace.runs[place.run]
     turns = [
         f"{_speaker(each)} {_action(each)}"
@@ -67,15 +74,16 @@ def conversation(failed: Failed) -> tuple[str, list[Step]]:
     return short(hide(" > ".join(["user", *turns]))), arrows
 
 
-def _redactor(trace: Trace) -> Redactor:
-    redactor = Redactor({"api key": API_KEY})
+def redactor_for(trace: Trace) -> Redactor:
+    """Its marks differ from those of a subject that has hidden a secret itself."""
+    redactor = Redactor({f"api key{_BY_THE_KIT}": API_KEY})
     for key, value in trace.scenario.secrets():
-        redactor.learn({key: value})
+        redactor.learn({key + _BY_THE_KIT: value})
     return redactor
 
 
-def _violation(requirement: str, failed: Failed) -> Violation:
-    mismatch, place, redactor = failed.mismatch, failed.mismatch.place, _redactor(failed.trace)
+def violation_of(requirement: str, failed: Failed) -> Violation:
+    mismatch, place, redactor = failed.mismatch, failed.mismatch.place, redactor_for(failed.trace)
     sides = [mismatch.expected, mismatch.seen]
     hidden = [redactor.text(side) for side in sides]
     start = max(0, len(commonprefix(hidden)) - _BEFORE_DIFFERENCE)
@@ -90,6 +98,7 @@ def _violation(requirement: str, failed: Failed) -> Violation:
         mismatch.where,
     ]
     told = Violation.of(requirement, short(redactor.text(", ".join(filter(None, where)))), expected, seen)
+    told.symptom, told.turn = failed.symptom, (place.run, place.request)
     if failed.exchange:
         told.request = _request(failed.exchange, redactor)
     return told

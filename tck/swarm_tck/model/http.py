@@ -1,6 +1,7 @@
 """HTTP messages, as the endpoint, the dialects and the cassettes share them."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 MOST_REQUEST_BYTES = 256 * 2**20
 MEDIA_HOST = "media.swarm-tck.invalid"
@@ -30,3 +31,14 @@ class HttpResponse:
     status: int
     body: bytes
     headers: dict[str, str] = field(default_factory=lambda: {"content-type": "application/json"})
+
+
+@dataclass(frozen=True, slots=True)
+class SentResponse:
+    """A response as it really went out, which may be less than all of it."""
+
+    status: int
+    headers: dict[str, str]
+    pieces: tuple[bytes, ...]
+    """Before any compression."""
+    ending: Literal["usual", "dropped", "stalled"]

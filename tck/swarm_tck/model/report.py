@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from swarm_tck.spec import REQUIREMENTS
 
@@ -32,8 +32,16 @@ class Violation(_Model):
     seen: str = ""
     differences: list[str] = []
     """How what was seen differs, in words that are the same in each case that shows this defect."""
+    symptom: str = ""
+    """What went wrong, in a few words. Violations are grouped into findings by this."""
+    turn: tuple[int, int | None] = (0, None)
+    """The indexes of the run and the request in which it first showed."""
+    finding: str = ""
+    """The id of the finding that it belongs to."""
     ways: list[str] = []
     """The ways of calling in which it showed."""
+    scenario: str = ""
+    """While the run lasts, the text of a scenario that no file has. A report leaves it empty."""
     request: str = ""
     """The request at fault, with secrets hidden and long texts shortened."""
     known: str = ""
@@ -45,8 +53,84 @@ class Violation(_Model):
         return cls(requirement=requirement, message=message, where=where, expected=expected, seen=seen)
 
 
+class Traffic(_Model):
+    """One HTTP request and its response. The kit has hidden each secret."""
+
+    method: str
+    target: str
+    request: str
+    status: int
+    headers: dict[str, str]
+    """Those of the response."""
+    response: str
+    is_binary: bool = False
+    """The response is not UTF-8, so each of its bytes is given as one character of Latin-1."""
+    piece_sizes: list[int] = []
+    """The sizes in bytes of the pieces in which the response went out, before any compression."""
+    ending: Literal["usual", "dropped", "stalled"] = "usual"
+
+    @property
+    def response_bytes(self) -> bytes:
+        return self.response.encode("latin-1" if self.is_binary else "utf-8")
+
+
+class Example(_Model):
+    """The smallest run that was seen to show a finding."""
+
+    case: str
+    about: str = ""
+    way: str = ""
+    where: str = ""
+    expected: str = ""
+    seen: str = ""
+    excerpt: str = ""
+    """The line of the traffic that shows it best."""
+    given: str = ""
+    returned: str = ""
+    """What a gateway was called with, and what came back."""
+    traffic: list[Traffic] = []
+    """Up to the request at fault."""
+    conversation: list[Step] = []
+    scenario: str = ""
+    """The text of a scenario file."""
+
+
+class Finding(_Model):
+    """One defect, with all the violations that it causes."""
+
+    id: str
+    """The same in each run that shows this defect."""
+    title: str
+    trigger: str = ""
+    """The least that it takes to bring it about."""
+    requirements: list[str] = Field(min_length=1)
+    """The cause comes first."""
+    cases: list[str]
+    symptoms: list[str] = []
+    ways: list[str] = []
+    example: Example
+    evidence: str = ""
+    """Where the provider is known to do this."""
+    hint: str = ""
+    rerun: str = ""
+    known: str = ""
+    """The reason that a known-failures file gives, if it excuses all of it."""
+    is_new: bool = False
+    """The baseline doesn't have it."""
+
+    @property
+    def level(self) -> Literal["safety", "MUST", "SHOULD"]:
+        if self.gates("safety"):
+            return "safety"
+        return "MUST" if self.gates("all") else "SHOULD"
+
+    def gates(self, gate: str) -> bool:
+        return any(REQUIREMENTS[each].gates(gate) for each in self.requirements)
+
+
 class CaseResult(_Model):
     id: str
+    about: str = ""
     verdict: Verdict
     seconds: float = 0.0
     covers: list[str] = []
@@ -109,6 +193,11 @@ class SubjectReport(_Model):
     safety_score: Score
     reference_score: Score | None = None
     """For a gateway, the requirements that the reference runtime kept while it ran on that gateway."""
+    findings: list[Finding] = []
+    fixed: list[Finding] = []
+    """The baseline's findings that are gone."""
+    versions: dict[str, str] = {}
+    """Python, and the libraries that were loaded."""
     requirements: list[RequirementResult]
     cases: list[CaseResult]
     problems: list[str] = []
@@ -126,10 +215,10 @@ class SubjectReport(_Model):
     def is_failing(self) -> bool:
         return self.fails("all")
 
-    def first_violation(self, requirement: str) -> tuple[CaseResult, Violation]:
-        """One that is not known, if there is any."""
-        found = [(case, each) for case in self.cases for each in case.violations if each.requirement == requirement]
-        return min(found, key=lambda pair: bool(pair[1].known))
+    def finding_of(self, requirement: str) -> Finding | None:
+        """Prefer one that is not known, and one of which this requirement is the cause."""
+        found = [each for each in self.findings if requirement in each.requirements]
+        return min(found, key=lambda each: (bool(each.known), each.requirements[0] != requirement), default=None)
 
     def untested(self, gate: str) -> list[RequirementResult]:
         """The gating requirements that a full run never tested, and that no known-failures file lists."""
@@ -145,6 +234,8 @@ class SubjectReport(_Model):
 class Report(_Model):
     format: Literal[1] = 1
     kit_version: str = ""
+    date: str = ""
+    """When the run ended, in UTC."""
     subjects: list[SubjectReport]
     problems: list[str] = []
     """In a merged report, what fails its gate."""

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import InstanceOf
 
 from swarm_runtime import ModelOptions, ModelReply, ModelRequest
-from swarm_tck.model.http import HttpRequest, HttpResponse
+from swarm_tck.model.http import HttpRequest, HttpResponse, SentResponse
 from swarm_tck.model.runner import NotedEvent, Outcome, Setup
 from swarm_tck.model.scenario import STREAMED_WAYS, Reply, Run, Scenario, Way
 from swarm_tck.model.wire import BrokenRule, WireRequest
@@ -43,6 +43,8 @@ class Exchange:
     """The seconds between the request and its first retry."""
     wait_expired: bool
     """The provider paused for the subject to do something, and the subject didn't."""
+    sent: tuple[SentResponse | None, ...] = ()
+    """What went out for the request and for each retry."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -108,6 +108,9 @@ class WireRequest:
             else:
                 self.contents.append(Located(where, value))
 
+    def is_in_conversation(self, rule: "BrokenRule") -> bool:
+        return rule.where.partition("[")[0] in {where.partition("[")[0] for where, _ in self.contents}
+
     def each(self, kind: type[C]) -> list[Located[C]]:
         return [Located(where, value) for where, value in self.contents if isinstance(value, kind)]
 

@@ -1,6 +1,5 @@
 """The kit's cases as pytest nodes."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,6 @@ from swarm_tck.reporting.render import text
 from swarm_tck.spec import REQUIREMENTS
 from swarm_tck.suites.base import Case, Suite
 
-_MOST_ALIKE = 3  # one defect can fail every case; after this many, the same requirements get a line each
-
 
 class SubjectCollector(pytest.Collector):
     def __init__(self, *, suite: Suite, run: Callable[[Case], CaseResult], gate: str, **node: Any) -> None:
@@ -22,7 +19,6 @@ class SubjectCollector(pytest.Collector):
         self.suite = suite
         self.gate = gate
         self.run = run
-        self.told: Counter[str] = Counter()
 
     def collect(self) -> Iterator["CaseItem"]:
         for case in self.suite.cases:
@@ -48,10 +44,7 @@ class CaseItem(pytest.Item):
         broken = " ".join(dict.fromkeys(violation.requirement for violation in result.violations))
         self.user_properties += [("swarm_covers", " ".join(result.covers)), ("swarm_violations", broken)]
         if fails_gate(result, self.subject.gate):
-            self.subject.told[broken] += 1
-            is_echo = result.violations and self.subject.told[broken] > _MOST_ALIKE
-            message = f"{broken}, as above. rerun  {result.rerun}" if is_echo else text.failure(result)
-            pytest.fail(printable(message), pytrace=False)
+            pytest.fail(printable(text.failure(result)), pytrace=False)
         if result.violations:
             is_should = all(REQUIREMENTS[each.requirement].level == "SHOULD" for each in result.violations)
             why = "SHOULD" if is_should else "outside the gate"

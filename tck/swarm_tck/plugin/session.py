@@ -1,12 +1,13 @@
 """One pytest run of the kit: collects the cases, gathers their results, and reports."""
 
 import gc
+import json
 import os
 import shlex
 import warnings
 from collections.abc import Generator
 from contextlib import ExitStack, nullcontext
-from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
 
@@ -14,12 +15,14 @@ import pytest
 
 from swarm_tck._util.errors import KitError, unknown
 from swarm_tck._util.text import printable
-from swarm_tck.cases.generation import GENERATED, Depth
+from swarm_tck.cases.generation import Depth
 from swarm_tck.model.report import CaseResult, Report, SubjectReport, fails_gate
 from swarm_tck.plugin.items import CaseItem, SubjectCollector
+from swarm_tck.reporting.explaining import explain
 from swarm_tck.reporting.known_failures import KnownFailures
 from swarm_tck.reporting.render import formats, github, text
 from swarm_tck.reporting.scores import subject_report
+from swarm_tck.reporting.versions import loaded_versions
 from swarm_tck.subjects.registry import importable, load_subject
 from swarm_tck.suites import suite_for
 from swarm_tck.suites.base import Case, Settings, Suite
@@ -61,8 +64,6 @@ class KitSession:
         if not names:
             raise KitError(_NO_SUBJECT)
         self._known = _known_failures(config, settings.depth)
-        if known := self._known:
-            settings = replace(settings, is_known=lambda suite, each: bool(known.reason_for(suite, GENERATED, each)))
         self._suites: dict[str, Suite] = {}
         self._reruns: dict[str, str] = {}
         sources = [f"--swarm-cassettes={path}" for path in config.option.swarm_cassettes]
@@ -157,12 +158,23 @@ class KitSession:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         with warnings.catch_warnings(action="ignore", category=ResourceWarning):
-            for suite in self._suites.values():
-                suite.close()
+            try:
+                if self._has_run and not self._is_worker:
+                    self._finish(session)
+            finally:
+                for suite in self._suites.values():
+                    suite.close()
             gc.collect()  # a subject has no teardown, so its clients go here, and not under `-W error`
-        if self._is_worker or not self._has_run:
-            return
+
+    def _finish(self, session: pytest.Session) -> None:
         subjects = [self._subject_report(name) for name in self._suites]
+        for subject in subjects:
+            if subject.findings and session.exitstatus != pytest.ExitCode.INTERRUPTED:
+                explain(self._suites[subject.name], subject, self._reruns[subject.name])
+            for violation in (each for case in subject.cases for each in case.violations):
+                violation.scenario = ""  # Its secrets are not hidden.
+            if self._paths:
+                subject.versions = loaded_versions()
         if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
             for subject in subjects:
                 self._check_nothing_was_dropped(subject)
@@ -172,7 +184,9 @@ class KitSession:
             if self._config.option.swarm_write_known_failures:
                 self._known.update(subjects)
             self._notes += self._known.other_versions()
-        self._report = Report(kit_version=version("swarm-tck"), subjects=subjects)
+        self._report = Report(
+            kit_version=version("swarm-tck"), date=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC", subjects=subjects
+        )
         for path in self._paths:
             formats.write(self._report, path)
         if session.exitstatus == 0 and any(subject.fails(self._gate) for subject in subjects):
@@ -196,7 +210,7 @@ class KitSession:
 
     def _annotated(self, name: str, result: CaseResult) -> CaseResult:
         if result.violations:
-            result.rerun = f"{self._reruns[name]} {result.rerun or shlex.join(['--swarm-case', result.id])}"
+            result.rerun = f"{self._reruns[name]} --swarm-case {shlex.quote(result.id)}"
         if self._known:
             self._known.mark(self._suites[name], result)
         return result
@@ -207,17 +221,36 @@ class KitSession:
             late = self._annotated(name, late_result(self._late[name]))
             late.rerun = self._reruns[name]
             results[late.id] = late
-            self._notes.append(f"{name}: {late.id}\n{text.failure(late)}")
         for case in suite.cases:
             if case.is_users and case.id in results and (claims := results[case.id].false_claims):
                 self._notes.append(f"{name}: {case.id} claims to cover {' '.join(claims)}, but doesn't test that")
         return subject_report(suite, results, self._unsupported[name])
 
+    @pytest.hookimpl(specname="pytest_terminal_summary", wrapper=True, tryfirst=True)
+    def pytest_terminal_summary_once(self, terminalreporter: pytest.TerminalReporter) -> Generator[None, None, None]:
+        """Keep pytest from printing each failed case, since the findings say it once. They are still counted."""
+        failed = terminalreporter.stats.get("failed", [])
+        if self._report and failed:
+            terminalreporter.stats["failed"] = [each for each in failed if not self._is_in_a_finding(each)]
+        try:
+            return (yield)
+        finally:
+            if failed:
+                terminalreporter.stats["failed"] = failed
+
+    def _is_in_a_finding(self, report: object) -> bool:
+        carried = getattr(report, "swarm_tck", None)
+        return carried is not None and json.loads(carried[1])["verdict"] == "fail"
+
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if not self._report:
             return
         terminalreporter.section("swarm-tck")
-        summaries = [line for subject in self._report.subjects for line in text.summary(subject, self._gate)]
+        verbose = self._config.option.verbose > 0 or bool(self._config.option.swarm_case)
+        summaries = [
+            line for each in self._report.subjects for line in text.findings(each, self._gate, verbose=verbose)
+        ]
+        summaries += [line for subject in self._report.subjects for line in text.summary(subject, self._gate)]
         lines = [printable(line) for line in self._notes + summaries]
         if os.environ.get("GITHUB_ACTIONS") == "true":
             lines += [line for subject in self._report.subjects for line in github.annotations(subject, self._gate)]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import tomlkit
-from pydantic import Field, StringConstraints, ValidationError
+from pydantic import StringConstraints, ValidationError, model_validator
 from tomlkit.exceptions import TOMLKitError
 
 from swarm_tck._util.documents import DocumentError
@@ -15,8 +15,10 @@ from swarm_tck._util.text import first_problem, short
 from swarm_tck.cases.generation import GENERATED
 from swarm_tck.model.report import CaseResult, SubjectReport, Violation
 from swarm_tck.model.scenario import Data, RequirementId
+from swarm_tck.reporting.findings import findings_in, id_of
 from swarm_tck.suites.base import Suite
 
+_EVERY_CASE = "*"
 _UNEXPLAINED = "not explained yet"
 
 Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -25,12 +27,31 @@ Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 class KnownFailure(Data):
     subject: str | None = None
     """By default, every subject of the run."""
-    requirement: RequirementId
-    cases: list[str] = Field(min_length=1)
-    """Case ids, or patterns with `*`."""
+    finding: str | None = None
+    """A finding's id. Give this, or a requirement and its cases."""
+    requirement: RequirementId | None = None
+    cases: list[str] = []
+    """Case ids, or patterns with `*`. For a finding, by default all in which it shows now."""
     differences: list[str] | None = None
     """How the defect shows, in the report's words. By default, in the ways that the listed cases show now."""
     reason: Reason
+
+    @model_validator(mode="after")
+    def _names_a_defect(self) -> Self:
+        if not self.finding and not (self.requirement and self.cases):
+            raise ValueError("give a `finding`, or a `requirement` and its `cases`")
+        return self
+
+    @property
+    def name(self) -> str:
+        return self.requirement or f"the finding {self.finding}"
+
+    def may_mean(self, violation: Violation) -> bool:
+        if self.requirement:
+            return violation.requirement == self.requirement
+        if self.differences is None:
+            return violation.finding == self.finding
+        return not set(self.differences).isdisjoint(violation.differences)
 
 
 class NotReached(Data):
@@ -55,6 +76,7 @@ class KnownFailures:
         self.path, self._updating, self._usual_search = path, updating, usual_search
         self._first_met: dict[tuple[str, str], set[str]] = {}
         self._dropped: dict[str, str] = {}
+        self._symptoms: dict[str, dict[str, list[str]]] = {}
         try:
             text = "format = 1" if updating and not path.exists() else path.read_text("utf-8-sig")
             self._document = tomlkit.parse(text.removesuffix("\n") + "\n")
@@ -77,10 +99,12 @@ class KnownFailures:
         """Give the reason why this failure is known, if it is. While the file is updated, every failure will be."""
         subject, unexplained, reason = suite.subject.name, set(violation.differences), ""
         for entry in self._file.known:
-            if entry.requirement != violation.requirement or entry.subject not in (None, subject):
+            if entry.requirement not in (None, violation.requirement) or entry.subject not in (None, subject):
+                continue
+            if entry.finding and entry.differences is None and not self._is_part_of(entry.finding, suite, violation):
                 continue
             # A search meets a known defect in scenarios that nobody can list, so there the differences decide.
-            if case == GENERATED or _matches(case, entry.cases):
+            if case == GENERATED or not entry.cases or _matches(case, entry.cases):
                 excused = self._differences_of(entry, suite, case, violation)
                 if excused & unexplained or not violation.differences:
                     reason = reason or entry.reason
@@ -89,16 +113,23 @@ class KnownFailures:
             return reason
         return _UNEXPLAINED if self._updating else ""
 
+    def _is_part_of(self, finding: str, suite: Suite, violation: Violation) -> bool:
+        """An id alone doesn't say how its finding shows, so the fixed cases are run now and grouped."""
+        if (subject := suite.subject.name) not in self._symptoms:
+            results = [suite.result_of(case).model_copy(deep=True) for case in suite.cases if case.id != GENERATED]
+            self._symptoms[subject] = {each.id: each.symptoms for each in findings_in(results)}
+        return violation.symptom in self._symptoms[subject].get(finding, ()) or id_of(violation.symptom) == finding
+
     def _differences_of(self, entry: KnownFailure, suite: Suite, case: str, violation: Violation) -> set[str]:
         if entry.differences is not None:
             return set(entry.differences)
-        if case != GENERATED:
+        if case != GENERATED or not entry.requirement:
             return set(violation.differences)
         if entry.cases == [GENERATED]:
             # Nothing says which defect this entry means, so it stands for the first that the search meets.
             return self._first_met.setdefault((suite.subject.name, entry.requirement), set(violation.differences))
         listed = [each for each in suite.cases if each.id != GENERATED and _matches(each.id, entry.cases)]
-        shown = [found for each in listed for found in suite.violations_in(each)]
+        shown = [found for each in listed for found in suite.result_of(each).violations]
         return {text for found in shown if found.requirement == entry.requirement for text in found.differences}
 
     def apply(self, report: SubjectReport) -> None:
@@ -114,7 +145,7 @@ class KnownFailures:
         name = self.path.name
         for entry in self._file.known:
             for pattern, why in self._stale(entry, report):
-                report.problems.append(f"{name} lists {entry.requirement} for {pattern!r}, but {why}: remove it")
+                report.problems.append(f"{name} lists {entry.name} for {pattern!r}, but {why}: remove it")
         for unreached in listed.values():
             if _is_reached(unreached, report):
                 report.problems.append(f"{name} lists {unreached.requirement} as not reached, but it is: remove it")
@@ -139,12 +170,16 @@ class KnownFailures:
         for at, entry in reversed(list(enumerate(self._file.known))):
             tables = self._document["known"]
             stale = [dict(self._stale(entry, report)) for report in reports if entry.subject in (None, report.name)]
-            for pattern in entry.cases:
-                if stale and all(pattern in each for each in stale):
-                    tables[at]["cases"].remove(pattern)
-            if not tables[at]["cases"]:
+            patterns = entry.cases or [_EVERY_CASE]
+            gone = [pattern for pattern in patterns if stale and all(pattern in each for each in stale)]
+            if gone == patterns:
                 del tables[at]
-                self._dropped[entry.requirement] = f"an entry for other cases said: {entry.reason}"
+                self._dropped[entry.requirement or entry.finding or ""] = (
+                    f"an entry for other cases said: {entry.reason}"
+                )
+                continue
+            for pattern in gone:
+                tables[at]["cases"].remove(pattern)
         for at, unreached in reversed(list(enumerate(self._file.not_reached))):
             reached = [_is_reached(unreached, each) for each in reports if unreached.subject in (None, each.name)]
             if reached and all(reached):
@@ -156,12 +191,14 @@ class KnownFailures:
         for case in report.cases:
             for violation in case.violations:
                 if violation.known == _UNEXPLAINED:
-                    new.setdefault(violation.requirement, []).append((case.id, violation))
-        for requirement, failures in sorted(new.items()):
+                    new.setdefault(violation.finding, []).append((case.id, violation))
+        for finding in (each for each in report.findings if each.id in new):
+            failures = new[finding.id]
             cases = [case for case, _ in failures if case != GENERATED] or [GENERATED]
             differences = sorted({text for _, violation in failures for text in violation.differences})
-            entry = {"subject": report.name, "requirement": requirement, "cases": _array(cases)}
-            reason = f"{_UNEXPLAINED}; {self._dropped.get(requirement) or short(failures[0][1].message, 180)}"
+            entry = {"subject": report.name, "finding": finding.id, "cases": _array(cases)}
+            earlier = self._dropped.get(finding.id) or self._dropped.get(finding.requirements[0])
+            reason = f"{_UNEXPLAINED}; {earlier or short(finding.title, 180)}"
             self._append("known", entry | {"differences": _array(differences), "reason": reason})
 
     def _add_unreached(self, report: SubjectReport) -> None:
@@ -176,11 +213,11 @@ class KnownFailures:
     def _stale(self, entry: KnownFailure, report: SubjectReport) -> Iterator[tuple[str, str]]:
         if entry.subject not in (None, report.name):
             return
-        for pattern in entry.cases:
+        for pattern in entry.cases or [_EVERY_CASE]:
             if pattern == GENERATED and (len(entry.cases) > 1 or not self._usual_search):
                 continue  # What a search finds depends on its seed and its depth.
             cases = [case for case in report.cases if _matches(case.id, [pattern])]
-            breaks_it = any(each.requirement == entry.requirement for case in cases for each in case.violations)
+            breaks_it = any(entry.may_mean(each) for case in cases for each in case.violations)
             if not cases:
                 yield pattern, "no case has such an id"
             elif not breaks_it and all(case.verdict not in ("not-run", "error") for case in cases):

@@ -9,7 +9,8 @@ from pydantic import ValidationError
 
 from swarm_tck._util.documents import DocumentError, files_in, read
 from swarm_tck._util.text import first_problem
-from swarm_tck.model.report import Report, SubjectReport
+from swarm_tck.model.report import Finding, Report, SubjectReport
+from swarm_tck.reporting.findings import findings_in
 from swarm_tck.spec import REQUIREMENTS
 
 
@@ -22,11 +23,13 @@ def load(path: Path) -> Report:
         raise DocumentError(path, f"not a report of this kit: {first_problem(error)}") from None
     for subject in report.subjects:
         broken = {violation.requirement for case in subject.cases for violation in case.violations}
-        if unknown := (broken | {each.id for each in subject.requirements}) - set(REQUIREMENTS):
+        named = {each for finding in (*subject.findings, *subject.fixed) for each in finding.requirements}
+        if unknown := (broken | named | {each.id for each in subject.requirements}) - set(REQUIREMENTS):
             raise DocumentError(path, f"this version of the kit has no requirement {min(unknown)!r}")
         for each in subject.requirements:
             if each.verdict in ("fail", "known-failure") and each.id not in broken:
                 raise DocumentError(path, f"not a report of this kit: {each.id} fails, but in no case")
+        subject.findings = subject.findings or findings_in(subject.cases)
     return report
 
 
@@ -44,7 +47,32 @@ def merge(paths: Sequence[Path], others: Sequence[Path] = ()) -> Report:
     subjects = [subject for report in reports.values() for subject in report.subjects]
     # A report that was merged before keeps what failed its gate, such as a regression.
     earlier = [problem for report in reports.values() for problem in report.problems]
-    return Report(kit_version=versions, subjects=sorted(subjects, key=lambda each: each.label), problems=earlier)
+    subjects.sort(key=lambda each: each.label)
+    date = max((report.date for report in reports.values()), default="")
+    return Report(kit_version=versions, date=date, subjects=subjects, problems=earlier)
+
+
+def mark_changes(report: Report, baseline: Report) -> None:
+    """Say which findings are new and which are fixed. One whose cases didn't run is neither."""
+    for subject in report.subjects:
+        if before := _earlier(baseline, subject):
+            for finding in subject.findings:
+                finding.is_new = not any(_is_same(finding, each) for each in before.findings)
+            unjudged = {case.id for case in subject.cases if case.verdict in ("not-run", "error", "unsupported")}
+            gone = [old for old in before.findings if not any(_is_same(old, each) for each in subject.findings)]
+            subject.fixed = [each for each in gone if not unjudged.issuperset(each.cases)]
+
+
+def _earlier(baseline: Report | None, subject: SubjectReport) -> SubjectReport | None:
+    subjects = baseline.subjects if baseline else []
+    return next((each for each in subjects if each.label in (subject.label, subject.name)), None)
+
+
+def _is_same(first: Finding, second: Finding) -> bool:
+    """A report of the first release has no symptoms, so its findings go by their requirements."""
+    if first.symptoms and second.symptoms:
+        return not set(first.symptoms).isdisjoint(second.symptoms)
+    return not set(first.requirements).isdisjoint(second.requirements)
 
 
 def problems(report: Report, baseline: Report | None, expected: Sequence[str], gate: str) -> Iterator[str]:
@@ -56,7 +84,7 @@ def problems(report: Report, baseline: Report | None, expected: Sequence[str], g
         yield "missing: the reports have no subject"
     for subject in report.subjects:
         yield from (f"{subject.label}: {problem}" for problem in subject.problems)
-        before = next((each for each in earlier if each.label in (subject.label, subject.name)), None)
+        before = _earlier(baseline, subject)
         if subject.conformant is None:
             yield f"partial run: {subject.label}"
         elif before:

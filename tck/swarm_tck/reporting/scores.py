@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from swarm_tck.model.report import CaseResult, RequirementResult, Score, SubjectReport, Verdict, Violation
+from swarm_tck.reporting.findings import findings_in
 from swarm_tck.spec import REQUIREMENTS
 from swarm_tck.suites.base import Suite
 from swarm_tck.suites.conversations import ConversationSuite
@@ -58,6 +59,7 @@ def subject_report(suite: Suite, results: Mapping[str, CaseResult], unsupported:
         score=score,
         safety_score=Score.of(each for each in own if each.safety),
         reference_score=Score.of(others) if others else None,
+        findings=findings_in(cases),
         requirements=requirements,
         cases=cases,
         problems=["no case could judge this subject"] if results and not is_judged else [],

@@ -29,18 +29,21 @@ def escape_separators(frame: Frame) -> Frame:
     return Frame(_SEPARATORS.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), frame.data), frame.kind)
 
 
-def shape(pieces: Iterable[bytes | Wait], delivery: Delivery, *, gzip: bool) -> Iterator[bytes | Wait]:
-    compressor = zlib.compressobj(wbits=31) if gzip else None
+def shape(pieces: Iterable[bytes | Wait], delivery: Delivery) -> Iterator[bytes | Wait]:
     for piece in pieces:
         if not isinstance(piece, bytes):
             yield piece
             continue
-        for part in _split(piece, delivery.split):
-            yield compressor.compress(part) + compressor.flush(zlib.Z_SYNC_FLUSH) if compressor else part
+        yield from _split(piece, delivery.split)
         if delivery.pause:
             yield lambda gone: asyncio.sleep(delivery.pause)
-    if compressor:
-        yield compressor.flush()
+
+
+def compressed(pieces: Iterable[bytes | Wait]) -> Iterator[bytes | Wait]:
+    compressor = zlib.compressobj(wbits=31)
+    for piece in pieces:
+        yield compressor.compress(piece) + compressor.flush(zlib.Z_SYNC_FLUSH) if isinstance(piece, bytes) else piece
+    yield compressor.flush()
 
 
 def _split(data: bytes, size: int) -> list[bytes]:

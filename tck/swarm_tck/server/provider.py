@@ -3,17 +3,18 @@
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from math import ceil
 from time import monotonic
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from swarm_runtime import ModelReply, Usage
 from swarm_tck.dialects.base import Frame, LimitError, Spelling, WireError
-from swarm_tck.model.http import HttpRequest, HttpResponse
+from swarm_tck.model.http import HttpRequest, HttpResponse, SentResponse
 from swarm_tck.model.scenario import Delivery, Failure
 from swarm_tck.model.wire import BrokenRule, WireRequest
 from swarm_tck.profiles.base import Profile
-from swarm_tck.server.delivery import before_end, escape_separators, shape, through_first_text
+from swarm_tck.server.delivery import before_end, compressed, escape_separators, shape, through_first_text
 from swarm_tck.server.http import Transmission, Wait
 
 API_KEY = "sk-swarmtck-7Qm2xVb9Lr4TnW8cZp1Hd6Ky3Fs5"
@@ -22,6 +23,12 @@ POLL_SECONDS = 0.001
 _WEB_PAGE = HttpResponse(
     200, b"<html><body>Please sign in to the network.</body></html>", {"content-type": "text/html"}
 )
+
+_ENDINGS: dict[str, Literal["usual", "dropped", "stalled"]] = {
+    "drop": "dropped",
+    "stall": "stalled",
+    "stall-late": "stalled",
+}
 
 Condition: TypeAlias = Callable[[], bool]
 
@@ -36,6 +43,7 @@ class Received:
     broken_rules: Sequence[BrokenRule] = ()
     arrived: float = field(default_factory=monotonic)
     response: HttpResponse | None = None
+    sent: SentResponse | None = None
     waits: int = 0
     """How many of its answer's waits are still to end."""
     wait_expired: bool = False
@@ -68,6 +76,11 @@ def refusal(profile: Profile, received: Received, *, is_foreign: bool = True) ->
     if received.request:
         try:
             received.broken_rules = profile.broken_rules(received.request, is_foreign=is_foreign)
+            if fault := profile.header_fault(received.http):
+                received.broken_rules = [
+                    *received.broken_rules,
+                    BrokenRule("WIRE-02", fault, "the headers or the query"),
+                ]
         except LimitError:
             raise
         except WireError as error:
@@ -115,8 +128,7 @@ class MockProvider:
         except WireError as error:
             return Received(http, fault=str(error))
         request.earlier = tuple(self.stored)
-        fault = self.profile.header_fault(http)
-        return Received(http, None if fault else request, fault)
+        return Received(http, request)
 
     def _send(self, received: Received, answer: Answer) -> Transmission:
         answer = replace(answer, delivery=self.profile.spelled(answer.delivery))
@@ -136,7 +148,9 @@ class MockProvider:
         gzip = answer.delivery.gzip and "gzip" in received.http.headers.get("accept-encoding", "")
         if gzip:
             headers["content-encoding"] = "gzip"
-        pieces = list(shape(self._with_waits(received, answer, frames), answer.delivery, gzip=gzip))
+        pieces = list(shape(self._with_waits(received, answer, frames), answer.delivery))
+        received.sent = _as_sent(response.status, headers, pieces, failure.kind if failure else "")
+        pieces = list(compressed(pieces)) if gzip else pieces
         before = self._wait(received, answer.until) if answer.until else None
         return Transmission(response.status, headers, pieces, before, drop=bool(failure and failure.kind == "drop"))
 
@@ -197,6 +211,14 @@ class MockProvider:
             received.waits -= 1
 
         return wait
+
+
+def _as_sent(status: int, headers: dict[str, str], pieces: list[bytes | Wait], failure: str) -> SentResponse:
+    if failure.startswith("stall"):
+        early = takewhile(lambda piece: isinstance(piece, bytes), pieces)
+        pieces = list(early) if failure == "stall-late" and len(pieces) > 1 else []
+    data = tuple(piece for piece in pieces if isinstance(piece, bytes))
+    return SentResponse(status, headers, data, _ENDINGS.get(failure, "usual"))
 
 
 def _first_half(frame: Frame) -> Frame:

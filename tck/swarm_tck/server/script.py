@@ -64,7 +64,8 @@ class Asked:
         expired = any(each.wait_expired for each in self.tries)
         again = tuple(each.http for each in retries)
         delay = retries[0].arrived - first.arrived if retries else None
-        return Exchange(*request, self.reply, self.served, self.tries[-1].response, again, delay, expired)
+        sent = tuple(each.sent for each in self.tries)
+        return Exchange(*request, self.reply, self.served, self.tries[-1].response, again, delay, expired, sent)
 
 
 @dataclass(slots=True, eq=False)
@@ -167,6 +168,8 @@ class Script:
             progress.late.append("a request was sent")
             return bad_request(self.profile, "swarm-tck: the run that sent this request is over")
         refused = refusal(self._rules_of, received, is_foreign=progress.run.prompt is None)
+        if received.request and not any(map(received.request.is_in_conversation, received.broken_rules)):
+            refused = None  # The judge reports the rule. To refuse each request for it would hide every other fault.
         if progress.asked and _is_retry(progress.asked[-1], received):
             progress.asked[-1].tries.append(received)
         else:

@@ -11,7 +11,8 @@ from typing import ClassVar
 from swarm_tck._util.errors import KitError
 from swarm_tck.cases.generation import Depth
 from swarm_tck.harness.host import Harness
-from swarm_tck.model.report import CaseResult, Violation
+from swarm_tck.model.report import CaseResult
+from swarm_tck.model.scenario import Scenario
 from swarm_tck.profiles import profile_for
 from swarm_tck.subjects.base import Subject
 
@@ -29,8 +30,6 @@ class Settings:
     saved_in: Path = Path(".swarm")
     """Where a shrunk scenario is saved."""
     progress: Callable[[str], None] = lambda line: None
-    is_known: Callable[["Suite", Violation], bool] = lambda suite, violation: False
-    """Says whether a search should go on past this violation, because it is a known failure."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +39,8 @@ class Case:
     covers: Sequence[str]
     run: Callable[[], CaseResult] = field(repr=False)
     is_users: bool = False
+    scenario: Scenario | None = field(default=None, repr=False)
+    is_single_call: bool = False
 
 
 class Suite(ABC):
@@ -56,7 +57,8 @@ class Suite(ABC):
         """Once the subject has started, the requirements that don't apply to it, each with the reason."""
         self._harness: Harness | None = None
         self._is_usable = False
-        self._violations: dict[str, list[Violation]] = {}
+        self._results: dict[str, CaseResult] = {}
+        self._run_early: set[str] = set()
 
     @abstractmethod
     def list_cases(self) -> list[Case]: ...
@@ -82,6 +84,9 @@ class Suite(ABC):
 
     def run(self, case: Case) -> CaseResult:
         """A subject that can't start is one error, in the first case. The rest are not run."""
+        if case.id in self._run_early:
+            self._run_early.remove(case.id)
+            return self._results[case.id]
         if self._harness and not self._is_usable:
             return CaseResult(id=case.id, verdict="not-run", covers=list(case.covers), reason="the subject can't start")
         harness = self._harness = self._harness or self.make_harness()
@@ -99,11 +104,13 @@ class Suite(ABC):
         if errors:
             result.verdict, result.reason = "error", "\n".join(errors)
         result.covers, result.seconds = list(case.covers), round(perf_counter() - since, 6)
-        self._violations[case.id] = result.violations
+        result.about = case.about if result.violations else ""
+        self._results[case.id] = result
         return result
 
-    def violations_in(self, case: Case) -> list[Violation]:
+    def result_of(self, case: Case) -> CaseResult:
         """The case is run now if it has not been, as under a filter or on another xdist worker."""
-        if case.id not in self._violations:
-            self._violations[case.id] = self.run(case).violations
-        return self._violations[case.id]
+        if case.id not in self._results:
+            self._results[case.id] = self.run(case)
+            self._run_early.add(case.id)
+        return self._results[case.id]

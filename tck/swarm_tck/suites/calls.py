@@ -1,8 +1,9 @@
 """The suite for gateways: the conversations, under the reference runtime, and the call cases, with no swarm."""
 
+from dataclasses import replace
 from functools import partial
 
-from swarm_tck.cases import calls, conversations
+from swarm_tck.cases import calls, conversations, files
 from swarm_tck.cases.cassettes import bundled
 from swarm_tck.cases.conversations import spellings
 from swarm_tck.cases.features import media, options, output, provider_tools
@@ -21,7 +22,7 @@ class GatewaySuite(ConversationSuite):
 
     def built_in_cases(self) -> list[Case]:
         scenarios = conversations.scenarios(self.profile)
-        cases = [Case(each.id, each.about, each.covers, partial(self._from_cassette, each)) for each in scenarios]
+        cases = [replace(self.case_of(each), run=partial(self._from_cassette, each)) for each in scenarios]
         cases += [self.case_of(each, is_single_call=True) for each in calls.scenarios(self.profile)]
         for area in (provider_tools, media, output, options):
             cases += [self.case_of(each, is_single_call=_is_call(each)) for each in area.scenarios(self.profile)]
@@ -39,7 +40,7 @@ class GatewaySuite(ConversationSuite):
         """A quirk that fails alone is left out, or it would fail each mixture that it is in and hide the rest."""
         quirks, alone = self.profile.dialect.quirks, {case.id: case for case in self.cases}
         own_cases = {name: alone.get(spellings.case_id(name, quirk)) for name, quirk in quirks.items()}
-        sound = [name for name, case in own_cases.items() if case and not self.violations_in(case)]
+        sound = [name for name, case in own_cases.items() if case and not self.result_of(case).violations]
         # Most quirks are about streams, and each way costs time.
         way = max(self.harness.ways, key=lambda each: each in STREAMED_WAYS)
         result = CaseResult(id=_MIXED, verdict="unsupported", reason="no two quirks can be mixed")
@@ -48,6 +49,8 @@ class GatewaySuite(ConversationSuite):
             result = self.run_scenario(scenario.model_copy(update={"ways": [way], "covers": []}))
             if result.violations:
                 result.summary = f"{scenario.about}; {result.summary}"
+                for violation in result.violations:
+                    violation.scenario = files.as_text(scenario)
                 break
         return result
 

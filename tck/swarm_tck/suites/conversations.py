@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from swarm_tck._util.documents import DocumentError, files_in
 from swarm_tck._util.errors import KitError
@@ -17,6 +16,8 @@ from swarm_tck.harness.conversation import ConversationHarness
 from swarm_tck.harness.host import Harness
 from swarm_tck.judge import compare, judge
 from swarm_tck.judge.checks import Comparison, any_mismatch
+from swarm_tck.judge.kinds import Kind
+from swarm_tck.judge.wording import Failed
 from swarm_tck.model.report import CaseResult, Violation
 from swarm_tck.model.scenario import Delivery, Scenario
 from swarm_tck.model.trace import Trace
@@ -45,6 +46,8 @@ class ConversationSuite(Suite):
     )
     subject: ConversationSubject
     harness: ConversationHarness
+    last_failures: Sequence[Failed] = ()
+    """The mismatches of the scenario that was run last."""
 
     def list_cases(self) -> list[Case]:
         cases = self.built_in_cases()
@@ -62,8 +65,9 @@ class ConversationSuite(Suite):
     def built_in_cases(self) -> list[Case]:
         return [self.case_of(each) for source in (conversations, calls) for each in source.scenarios(self.profile)]
 
-    def case_of(self, scenario: Scenario, **options: Any) -> Case:
-        return Case(scenario.id, scenario.about, scenario.covers, partial(self.run_scenario, scenario, **options))
+    def case_of(self, scenario: Scenario, *, is_single_call: bool = False) -> Case:
+        run = partial(self.run_scenario, scenario, is_single_call=is_single_call)
+        return Case(scenario.id, scenario.about, scenario.covers, run, scenario=scenario, is_single_call=is_single_call)
 
     def recorded_cases(self, name: str, path: Path, delivery: Delivery | None = None) -> list[Case]:
         try:
@@ -97,6 +101,7 @@ class ConversationSuite(Suite):
         self, scenario: Scenario, cassette: Cassette | None = None, *, is_single_call: bool = False
     ) -> CaseResult:
         result = CaseResult(id=scenario.id, verdict="unsupported", covers=scenario.covers)
+        self.last_failures = ()
         try:
             scenario = support.fitted_to(self.subject, scenario, self.harness.gateway.features)
             ways = support.usable_ways(self.subject, self.profile, scenario, self.harness.ways)
@@ -115,6 +120,7 @@ class ConversationSuite(Suite):
             controls = self._compared(self.harness.traces(plain, again, is_single_call=is_single_call, is_control=True))
         judgement = judge(comparisons, controls)
         result.verdict, result.violations = "fail" if judgement.violations else "pass", judgement.violations
+        self.last_failures = judgement.failures
         result.summary, result.conversation = judgement.summary, list(judgement.conversation)
         result.exercised = sorted(judgement.tested - self.unsupported.keys())
         result.left_out = left_out = {each: why for each, why in self.unsupported.items() if each in scenario.covers}
@@ -140,7 +146,7 @@ class ConversationSuite(Suite):
     def _search(self) -> CaseResult:
         from swarm_tck.suites.generated import Search  # Hypothesis is slow to import.
 
-        search = Search(self.run_scenario, partial(self.settings.is_known, self), self.profile, self.settings)
+        search = Search(self.run_scenario, self.profile, self.settings)
         return search.run(self.subject, self.harness.ways, self.harness.gateway.features)
 
 
@@ -148,4 +154,5 @@ def late_result(cases: Sequence[str]) -> CaseResult:
     """Requests that come after their own case was judged are a case of their own."""
     seen = f"a request from {', '.join(dict.fromkeys(cases))}"
     violation = Violation.of("LIFE-10", "after its case had ended", "no request", seen)
+    violation.symptom = str(Kind.LATE)
     return CaseResult(id="life/late-requests", verdict="fail", violations=[violation])

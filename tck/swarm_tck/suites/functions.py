@@ -66,4 +66,5 @@ class FunctionSuite(Suite, Generic[F]):
         sides = (short(str(side).replace(API_KEY, "[secret:api key]")) for side in (found.expected, found.seen))
         violation = Violation.of(found.requirement or case.requirement, found.where, *sides)
         violation.differences = [re.sub(r"\d+", "N", short(found.where, 80))]
+        violation.symptom = f"{violation.requirement} is broken"
         return CaseResult(id=case.id, verdict="fail", violations=[violation])

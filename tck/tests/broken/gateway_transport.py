@@ -1,7 +1,9 @@
 """Gateways that go wrong in reading a reply, in failing, or with their key."""
 
 import asyncio
+import json
 import logging
+import re
 import threading
 import time
 from base64 import b64encode
@@ -125,6 +127,9 @@ def crashes_on_a_blocked_prompt(data):
         data["candidates"] = data["candidates"][:1]
 
 
+_LAST_EVENT = re.compile(
+    r'\[DONE]|"response\.(completed|incomplete)"|"message_?[sS]top"|"(finish|block)Reason"|"done": true'
+)
 _ENDS = {
     CHAT: "[DONE]",
     RESPONSES: {"type": "response.completed", "response": {"output": []}},
@@ -138,8 +143,12 @@ _ENDS = {
 @gateway("STREAM-04")
 class TakesACutStreamForWhole(Plain):
     def events(self, events):
-        yield from events
-        yield _ENDS[self.dialect]
+        is_whole = False
+        for event in events:
+            is_whole = is_whole or bool(_LAST_EVENT.search(json.dumps(event)))
+            yield event
+        if not is_whole:
+            yield _ENDS[self.dialect]
 
 
 @wrong("data", "STREAM-04", RESPONSES)

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from dataclasses import replace
+from types import MappingProxyType
 
 from plain import ANTHROPIC, BEDROCK, CHAT, GEMINI, OLLAMA, RESPONSES, Plain
 from wrapping import with_messages, with_parts, with_schemas, with_turns, without
@@ -134,12 +135,19 @@ def takes_a_malformed_reply_for_an_answer(reply):
 
 @gateway("CORRECT-07", CHAT, RESPONSES, BEDROCK)
 class ReplaysAnIllegalName(Plain):
+    names = MappingProxyType({})
+
     def reply(self, reply):
-        self.names = iter([call.name for call in reply.calls])
+        self.names = {call.id: call.name for call in reply.calls if not re.fullmatch(r"[\w-]+", call.name, re.ASCII)}
         return reply
 
     def request(self, request):
-        return with_turns(request, lambda turn: with_parts(turn, "call", name=lambda name: next(self.names, name)))
+        names = self.names if request.messages[-1].role == "tool" else {}
+
+        def renamed(part):
+            return replace(part, name=names.get(part.id, part.name)) if part.kind == "call" else part
+
+        return with_turns(request, lambda turn: replace(turn, parts=tuple(map(renamed, turn.parts))))
 
 
 def _reparsed(**parsers):

@@ -53,7 +53,7 @@ class ReplaysAnEmptyKey(Plain):
 
     def body(self, body):
         for block in objects(body["messages"]):
-            if call := block.get("toolUse"):
+            if (call := block.get("toolUse")) and '"":' in self.arguments.get(call["toolUseId"], ""):
                 call["input"] = json.loads(self.arguments[call["toolUseId"]])
 
 

@@ -23,9 +23,9 @@ def adds_a_keyword_that_the_schema_subset_lacks(body):
 
 @wrong("data", "STREAM-03", GEMINI)
 def reads_only_the_first_part_of_a_chunk(data):
-    [candidate] = data["candidates"]
-    if "finishReason" not in candidate:
-        del candidate["content"]["parts"][1:]
+    for candidate in data.get("candidates", ()):
+        if "finishReason" not in candidate:
+            del candidate.get("content", {}).get("parts", [])[1:]
 
 
 @wrong("data", "STREAM-03", GEMINI)
@@ -42,8 +42,8 @@ def knows_only_prompts_that_are_blocked_for_safety(data):
 
 @wrong("data", "USAGE-01", GEMINI)
 def adds_cached_tokens_to_the_prompts(data):
-    usage = data["usageMetadata"]
-    usage["promptTokenCount"] += usage.get("cachedContentTokenCount", 0)
+    if "promptTokenCount" in (usage := data.get("usageMetadata", {})):
+        usage["promptTokenCount"] += usage.get("cachedContentTokenCount", 0)
 
 
 ALSO_BREAKS.update(skips_a_candidate_without_content="TOOL-01", reads_only_the_first_part_of_a_chunk="TOOL-02")

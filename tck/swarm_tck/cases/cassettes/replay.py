@@ -139,13 +139,16 @@ def _scenario(case_id: str, conversation: Sequence[Decoded]) -> Scenario:
         runs[-1].replies.append(_CLOSING)
     has_calls = any(each.reply and each.reply.reply().calls for each in conversation)
     claims = ["ROUTE-01", "TOOL-01", "TOOL-03"] if has_calls else ["ROUTE-01"]
+    runs = list(map(_with_schema, runs, schemas))
+    if any(run.options for run in runs):
+        claims = []  # What it tests depends on whether the subject takes an output schema.
     streamed = {each.request.stream for each in conversation if each.request}
     return Scenario(
         id=case_id,
         about=f"{len(conversation)} recorded from {conversation[0].interaction.request.host}",
         covers=["LIFE-08"] if reply and reply.failure else claims,
         agents=agents.agents(),
-        runs=list(map(_with_schema, runs, schemas)),
+        runs=runs,
         ways=[way for way in WAYS if (way in STREAMED_WAYS) in streamed],
     )
 

@@ -8,19 +8,18 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from swarm_runtime import InvalidInputError, Limits, Media, Stop
+from swarm_runtime import Limits, Media, Stop
 from swarm_tck._util.json_values import json_text
 from swarm_tck.cases.conversations.spellings import combinable
 from swarm_tck.cases.generation import features, swarms
 from swarm_tck.cases.generation.values import below, fitting, long_texts, pick, rarely, texts
+from swarm_tck.cases.shrinking import fitted
 from swarm_tck.model.scenario import STREAMED_WAYS, Agent, Call, Failure, Reply, Run, Scenario, Thought, Values, Way
-from swarm_tck.oracle import expect
 from swarm_tck.profiles.base import Profile
 from swarm_tck.server.script import Script
 from swarm_tck.subjects.conversation import ConversationSubject
 
 _MOST_REPLIES = 9
-_CLOSING = Reply(text="That is the whole answer.")
 _MOVES = ["tools"] * 10 + ["answer"] * 2 + ["failure"] + ["invalid"] * 5 + ["handoff"] * 6 + ["delegate"] * 7
 
 
@@ -175,21 +174,3 @@ def scenarios(
     whole = fitted(scenario.model_copy(update={"runs": runs}), profile)
     assert whole
     return whole
-
-
-def fitted(scenario: Scenario, profile: Profile) -> Scenario | None:
-    """Give each run just the replies that the reference asks for. None if the reference refuses the swarm."""
-    runs = [
-        run.model_copy(
-            update={"replies": run.replies + [_CLOSING] * (run.limits.delegate_depth + run.limits.corrections + 1)}
-        )
-        for run in scenario.runs
-    ]
-    scenario = scenario.model_copy(update={"runs": runs})
-    try:
-        expectations = expect(scenario, profile)
-    except InvalidInputError:
-        return None
-    for run, expected in zip(runs, expectations, strict=False):
-        del run.replies[len(expected.turns) :]
-    return scenario

@@ -1,4 +1,4 @@
-"""Has Hypothesis generate scenarios until one fails."""
+"""Has Hypothesis generate scenarios, as many as a search is to try."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -30,29 +30,25 @@ class _Stop(BaseException):
     """Not an Exception, so that Hypothesis lets it through and doesn't play the scenario again."""
 
 
-def first_failing(
-    scenarios: st.SearchStrategy[Scenario], fails: Callable[[Scenario], bool], depth: Depth
-) -> Scenario | None:
+def try_each(scenarios: st.SearchStrategy[Scenario], goes_on: Callable[[Scenario], bool], depth: Depth) -> None:
     deadline = monotonic() + depth.seconds
-    found: Scenario | None = None
     simplest: Scenario | None = None
     tried = count(1)
 
     def attempt(scenario: Scenario) -> None:
-        nonlocal found, simplest
+        nonlocal simplest
         if scenario == simplest:
             return  # each run begins with it
         simplest = simplest or scenario
-        found = scenario if fails(scenario) else None
+        is_over = not goes_on(scenario)
         if interrupts:
             raise KeyboardInterrupt
-        if found or next(tried) == depth.count or monotonic() > deadline:
+        if is_over or next(tried) == depth.count or monotonic() > deadline:
             raise _Stop
 
     with suppress(_Stop), _noting_interrupts() as interrupts:
         for batch in range(depth.count):
             seed(f"{depth.seed} {batch}")(_SETTINGS(given(scenarios)(attempt)))()
-    return found
 
 
 @contextmanager

@@ -15,7 +15,7 @@ _SEALED = re.compile(r"gAAAAAAA--__[\w-]{31}=", re.ASCII)
 
 def make(prefix: str, seed: object, reasoning_id: str = "") -> str:
     own = f"{prefix}_tck{blake2s(ascii(seed).encode(), digest_size=8).hexdigest()}"
-    return f"{own}_{reasoning_id}" if reasoning_id else own
+    return f"{own}_{reasoning_id}" if is_own(reasoning_id) else own
 
 
 def is_own(item_id: str) -> bool:

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 
-from swarm_tck.model.report import SubjectReport, fails_gate
+from swarm_tck.model.report import SubjectReport
 from swarm_tck.reporting.render import text
 
 
 def annotations(subject: SubjectReport, gate: str) -> Iterator[str]:
-    """One for each set of requirements broken, since GitHub shows only ten."""
-    told = set()
-    for case in subject.cases:
-        broken = " ".join(violation.requirement for violation in case.violations if not violation.known)
-        if (broken or case.verdict == "error") and broken not in told:
-            told.add(broken)
-            level = "error" if fails_gate(case, gate) else "warning"
-            yield _command(level, f"{subject.name}: {broken or 'error'} in {case.id}", text.failure(case))
+    for finding in subject.findings:
+        if not finding.known:
+            message = "\n".join([text.headline(finding), *text.details(finding)])
+            yield _command("error" if finding.gates(gate) else "warning", f"{subject.name}: {finding.title}", message)
+    for reason, cases in text.errors(subject).items():
+        yield _command("error", f"{subject.name}: error in {cases[0]}", reason)
     yield from (_command("error", subject.name, problem) for problem in subject.problems)
     if missed := text.untested(subject, gate):
         yield _command("error", subject.name, missed)

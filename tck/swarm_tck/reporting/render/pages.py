@@ -1,19 +1,24 @@
 """The HTML page, the Markdown summary and the SVG badge. Whatever a model, tool or subject wrote stays text."""
 
 import html
+import json
 import re
 from difflib import SequenceMatcher
 from functools import cache
+from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from swarm_tck._util.text import short
-from swarm_tck.model.report import Report, Step
-from swarm_tck.reporting.render.text import area_scores, areas_of, standing
+from swarm_tck._util.json_values import json_object
+from swarm_tck._util.text import short, visible
+from swarm_tck.model.report import Finding, Report, Step, SubjectReport, Traffic
+from swarm_tck.reporting.render.text import area_scores, areas_of, errors, extent, standing
 from swarm_tck.spec import AREAS, REQUIREMENTS
 
 _ALIKE = 0.6
+_LONGEST_BODY = 20_000
+_ENDINGS = {"usual": "", "dropped": "(The connection breaks here.)", "stalled": "(Nothing more comes.)"}
 _MARKS = {
     "pass": "\u2713",
     "fail": "\u2717",
@@ -31,6 +36,10 @@ def render(template: str, report: Report) -> str:
     return page.render(report=report, verdicts=verdicts, rows=rows, areas=areas_of(report))
 
 
+def render_repro(report: Report, subject: SubjectReport, finding: Finding) -> str:
+    return _environment().get_template("repro.md").render(report=report, subject=subject, finding=finding)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -44,7 +53,42 @@ def _environment() -> Environment:
     environment.globals |= {"AREAS": AREAS, "REQUIREMENTS": REQUIREMENTS, "MARKS": _MARKS, "area_scores": area_scores}
     environment.filters |= {"standing": standing, "md": _markdown_text, "short": short}
     environment.filters |= {"lanes": _lanes, "apart_from": _apart_from}
+    environment.filters |= {"extent": extent, "errors": errors, "tone": _tone, "link": _link, "fenced": _fenced}
+    environment.filters |= {"request_text": _request_text, "response_text": _response_text}
+    environment.filters["area"] = lambda requirement: REQUIREMENTS[requirement].area
     return environment
+
+
+def _tone(subject: SubjectReport) -> str:
+    if subject.conformant:
+        return "pass"
+    return "fail" if subject.is_failing else "known-failure"
+
+
+def _link(subject: SubjectReport, finding: Finding) -> str:
+    return urlencode({"finding": f"{subject.label}/{finding.id}"})
+
+
+def _fenced(text: str) -> str:
+    """The fence is longer than any run of backticks in the text, so the text can't end it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"
+
+
+def _request_text(traffic: Traffic) -> str:
+    body = json_object(traffic.request)
+    shown = traffic.request if body is None else json.dumps(body, indent=1, ensure_ascii=False)
+    return _visible(f"{traffic.method} {traffic.target}\n\n{shown}")
+
+
+def _response_text(traffic: Traffic) -> str:
+    head = [f"HTTP {traffic.status}", *(f"{name}: {value}" for name, value in traffic.headers.items())]
+    return _visible("\n".join([*head, "", traffic.response, _ENDINGS[traffic.ending]]))
+
+
+def _visible(text: str) -> str:
+    lines = [visible(line) for line in text[:_LONGEST_BODY].split("\n")]
+    return "\n".join(lines) + (f"\n... ({len(text)} characters)" if len(text) > _LONGEST_BODY else "")
 
 
 def _markdown_text(text: object) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from swarm_tck._util.text import short
-from swarm_tck.model.report import CaseResult, Report, Score, SubjectReport
+from swarm_tck.model.report import CaseResult, Finding, Report, Score, SubjectReport
 from swarm_tck.spec import AREAS, REQUIREMENTS
 
 _STANDING = {True: "conformant", False: "not conformant", None: "partial run"}
@@ -23,8 +23,56 @@ def failure(case: CaseResult) -> str:
         ways = f" [{', '.join(violations[0].ways)}]" if violations[0].ways else ""
         lines += [where + ways, f"  expected  {expected}", f"  seen      {seen}"]
     lines += [f"conversation  {case.summary}"] if case.summary else []
-    first = next((each for each in case.violations if not each.known), case.violations[0])
-    return "\n".join([*lines, f"hint   {REQUIREMENTS[first.requirement].hint}", f"rerun  {case.rerun}"])
+    return "\n".join([*lines, f"rerun  {case.rerun}"])
+
+
+def extent(finding: Finding) -> str:
+    level = "MUST, safety" if finding.level == "safety" else finding.level
+    count = "1 case" if len(finding.cases) == 1 else f"{len(finding.cases)} cases"
+    return f"{level}, {count}"
+
+
+def headline(finding: Finding) -> str:
+    notes = ["known"] * bool(finding.known) + ["new"] * finding.is_new
+    return f"{finding.title}  [{', '.join([finding.requirements[0], extent(finding), *notes])}]"
+
+
+def details(finding: Finding) -> Iterator[str]:
+    example, effects = finding.example, ", ".join(finding.requirements[1:])
+    fields = {
+        "trigger": finding.trigger,
+        "ways": ", ".join(finding.ways),
+        "where": example.where,
+        "wire": example.excerpt,
+        "expected": example.expected,
+        "seen": example.seen,
+        "evidence": finding.evidence,
+        "effect": effects and f"also breaks {effects}",
+        "hint": finding.hint,
+        "rerun": finding.rerun,
+        "id": finding.id,
+    }
+    yield from (f"{name:<10}{value}" for name, value in fields.items() if value)
+
+
+def findings(subject: SubjectReport, gate: str, *, verbose: bool) -> Iterator[str]:
+    """A finding that doesn't fail the gate gets one line, unless more is asked for."""
+    if subject.findings:
+        yield f"Findings in {subject.name}:"
+    for number, finding in enumerate(subject.findings, 1):
+        if verbose or (finding.gates(gate) and not finding.known):
+            yield from ("", f"{number:>2}. {headline(finding)}", *(f"    {line}" for line in details(finding)), "")
+        else:
+            yield f"{number:>2}. {headline(finding)}  id {finding.id}"
+
+
+def errors(subject: SubjectReport) -> dict[str, list[str]]:
+    """Give the cases that are errors, by their reason."""
+    found: dict[str, list[str]] = {}
+    for case in subject.cases:
+        if case.verdict == "error":
+            found.setdefault(case.reason, []).append(case.id)
+    return found
 
 
 def standing(subject: SubjectReport) -> str:
@@ -43,6 +91,9 @@ def area_scores(subject: SubjectReport) -> dict[str, Score]:
 
 def matrix(report: Report) -> Iterator[str]:
     """Each cell has the MUSTs passed, of those that apply."""
+    for subject in report.subjects:
+        yield from (short(f"{subject.label}: {headline(each)}  id {each.id}") for each in subject.findings)
+        yield from (short(f"{subject.label}: fixed: {each.title}") for each in subject.fixed)
     areas = areas_of(report)
     rows = [["", *areas, "safety", ""]]
     for subject in report.subjects:

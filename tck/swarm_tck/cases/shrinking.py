@@ -5,25 +5,48 @@ ones. It needs thousands of runs, each over HTTP. This needs a few hundred.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import Any
 
 from pydantic import ValidationError
 
-from swarm_tck.cases.generation.scripts import fitted
-from swarm_tck.model.scenario import Scenario
+from swarm_runtime import InvalidInputError
+from swarm_tck.model.scenario import Reply, Scenario
+from swarm_tck.oracle import expect
 from swarm_tck.profiles.base import Profile
 
-_FREE_TEXTS = {"text", "returns", "task", "prompt", "instructions", "description"}
-_NEVER_LEFT_OUT = {"ways", "type", "items", "anyOf", "enum", "properties"}
+_PLAIN_WORD = "Hi"
+_FREE_TEXTS = {"text", "returns", "task", "prompt", "instructions", "description", "content"}
+_CLOSING = Reply(text="That is the whole answer.")
+_NEVER_LEFT_OUT = {"watch", "needs", "ways", "type", "items", "anyOf", "enum", "properties"}
 
 
-def shrink(scenario: Scenario, profile: Profile, still_fails: Callable[[Scenario], bool]) -> Scenario:
+def fitted(scenario: Scenario, profile: Profile) -> Scenario | None:
+    """Give each run just the replies that the reference asks for. None if the reference refuses the swarm."""
+    runs = [
+        run.model_copy(
+            update={"replies": run.replies + [_CLOSING] * (run.limits.delegate_depth + run.limits.corrections + 1)}
+        )
+        for run in scenario.runs
+    ]
+    scenario = scenario.model_copy(update={"runs": runs})
+    try:
+        expectations = expect(scenario, profile)
+    except InvalidInputError:
+        return None
+    for run, expected in zip(runs, expectations, strict=False):
+        del run.replies[len(expected.turns) :]
+    return scenario
+
+
+def shrink(scenario: Scenario, profile: Profile, still_fails: Callable[[Scenario], bool], most_tries: int) -> Scenario:
+    """The budget is a count and not a time, so that each run gives the same result."""
     tried: set[str] = set()
 
     def accepted(data: Any) -> Scenario | None:
         try:
             candidate = fitted(Scenario.model_validate(data), profile)
-        except ValidationError:
+        except (ValidationError, InvalidInputError):
             return None
         if candidate is None or (key := candidate.model_dump_json()) in tried or _size(candidate) >= _size(scenario):
             return None
@@ -36,8 +59,9 @@ def shrink(scenario: Scenario, profile: Profile, still_fails: Callable[[Scenario
             skip = 0  # go on from the last success, not from the top
             while True:
                 data = scenario.model_dump(mode="json", exclude_defaults=True)
-                # The script goes first: with it gone, most of the swarm is free to go too.
-                candidates = enumerate(simpler({"runs": data["runs"]} | data))
+                # With the script gone, most of the swarm is free to go too, so the script comes before it.
+                first = {name: data[name] for name in ("delivery", "runs") if name in data}
+                candidates = takewhile(lambda _: len(tried) < most_tries, enumerate(simpler(first | data)))
                 found = next(((at, small) for at, each in candidates if at >= skip and (small := accepted(each))), None)
                 if not found:
                     break
@@ -63,15 +87,30 @@ def _without_a_part(value: Any) -> Iterator[Any]:
 
 def _with_a_shorter_text(value: Any) -> Iterator[Any]:
     def shortened(key: object, inner: Any) -> Iterator[Any]:
-        return _shorter(inner) if isinstance(inner, str) and key in _FREE_TEXTS else _with_a_shorter_text(inner)
+        if key in _FREE_TEXTS or (key == "arguments" and isinstance(inner, dict)):
+            return _with_any_text_shorter(inner)
+        return _with_a_shorter_text(inner)
 
     return _within(value, shortened)
 
 
+def _with_any_text_shorter(value: Any) -> Iterator[Any]:
+    if isinstance(value, str):
+        return _shorter(value)
+    return _within(value, lambda key, inner: _with_any_text_shorter(inner))
+
+
 def _shorter(text: str) -> Iterator[str]:
+    """A plain word comes first: if that will do, the text plays no part, and needs no more tries."""
+    if text == _PLAIN_WORD:
+        return
+    yield _PLAIN_WORD
+    yield from (f"a{separator}b" for separator in "\u2028\u2029\u0085" if separator in text)
     for parts in (2, 4, 8):
         size = -(-len(text) // parts)
-        yield from (rest for at in range(0, len(text), size or 1) if (rest := text[:at] + text[at + size :]).strip())
+        yield from (
+            rest for at in reversed(range(0, len(text), size or 1)) if (rest := text[:at] + text[at + size :]).strip()
+        )
 
 
 def _within(value: Any, change: Callable[[object, Any], Any]) -> Iterator[Any]:

@@ -1,0 +1,197 @@
+"""Decides which symptoms come from one defect.
+
+Each symptom is in one part of the boundary, such as the calls of a reply. Symptoms in different parts are compared
+apart, so they have different causes. Within a part, a symptom joins a more common one that it never shows without, or
+of which it is only a vaguer form.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from swarm_tck.judge.kinds import Kind, When
+from swarm_tck.judge.symptoms import MISREAD, QUIRK, REFUSED, TEXTS
+from swarm_tck.model.report import CaseResult, Violation
+from swarm_tck.spec import REQUIREMENTS
+
+
+def _text(kind: Kind) -> str:
+    return f"{TEXTS[kind]} is changed"
+
+
+_PARTS: dict[str, Sequence[str]] = {
+    "instructions": [Kind.WRONG_INSTRUCTIONS, _text(Kind.INSTRUCTIONS)],
+    "tools": [Kind.FOREIGN_TOOL, Kind.TOOL_DEFINITION, Kind.ROUTING_TOOLS, _text(Kind.TOOL_DEFINITION)],
+    "conversation": [
+        *(Kind.MESSAGE, Kind.RESULT, Kind.RESULT_PAIRING, Kind.STRAY_TEXT, Kind.UNASKED, Kind.RESULT_LEFT_BEHIND),
+        *(Kind.ONLY_REPEATED, Kind.ONLY_CONCURRENT, _text(Kind.MESSAGE), _text(Kind.RESULT)),
+    ],
+    "reasoning": [Kind.SIGNED_REASONING, Kind.FOREIGN_SIGNATURE, Kind.VENDOR_REASONING, Kind.REASONING_AS_TEXT],
+    "text": [Kind.STREAMED_TEXT, _text(Kind.REPLY_TEXT), _text(Kind.STREAMED_TEXT)],
+    "calls": [Kind.CALL_LOST, Kind.CALL_CHANGED, Kind.CALL_IDS, Kind.ONLY_INTERLEAVED],
+    "failures": [Kind.ERROR_MESSAGE, Kind.ERROR_KIND, Kind.TRANSIENCE, Kind.ASKED_WAIT],
+    "secrets": [Kind.SECRET_SENT, Kind.SECRET_SHOWN],
+    "delegates": [
+        *(Kind.DELEGATE_ANSWER, Kind.FITTING_ANSWER, Kind.CUT_LENGTH, Kind.CUT_MARK, Kind.DELEGATE_ANSWERS),
+        _text(Kind.FITTING_ANSWER),
+    ],
+    "course": [Kind.EARLY_END, Kind.SPEAKER, Kind.INVALID_RAN, Kind.INVALID_AS_ANSWER, Kind.ENDING, Kind.ENDLESS],
+}
+_PART_OF = {head: part for part, heads in _PARTS.items() for head in heads}
+# These details say little of a cause. Any other sets its symptom apart.
+_VAGUE = ("", "its words differ", "it is lost or replaced", "text is added", "a broken one")
+_OF_REQUESTS = {
+    "delegates",
+    "instructions",
+    "tools",
+    "conversation",
+    "reasoning",
+    Kind.MEDIA,
+    Kind.OUTPUT_SCHEMA,
+    Kind.TOOL_CHOICE,
+}
+
+_TOPICS = {"STREAM-04": "LIFE-08", "LIFE-06": "LIFE-05", "DELEG-02": "ROUTE-03"}
+_RARE, _USUAL = 0.03, 0.25
+_MANY = 3
+
+_Turn: TypeAlias = tuple[int, float]
+
+
+@dataclass(slots=True)
+class _Symptom:
+    text: str
+    turns: dict[str, _Turn] = field(default_factory=dict)
+    """By case, where it first shows."""
+    causes: set[str] = field(default_factory=set)
+    share: float = 1
+    """Of the cases that were judged."""
+
+    @property
+    def is_rare(self) -> bool:
+        """It shows in so few cases that another one could hardly keep to them by chance."""
+        return self.share <= _RARE
+
+    @property
+    def head(self) -> str:
+        return self.text.removeprefix(QUIRK).partition(": ")[0]
+
+    @property
+    def detail(self) -> str:
+        return self.text.removeprefix(QUIRK).partition(": ")[2]
+
+    @property
+    def part(self) -> str:
+        return _PART_OF.get(self.head, self.head)
+
+    @property
+    def is_vague(self) -> bool:
+        return self.detail in _VAGUE
+
+
+def symptom_in(violation: Violation) -> str:
+    """A report of the first release has no symptoms."""
+    return violation.symptom or violation.requirement
+
+
+def groups_in(cases: Sequence[CaseResult]) -> list[list[str]]:
+    """Each group has its most common symptom first."""
+    symptoms: dict[str, _Symptom] = {}
+    for case in cases:
+        for violation in case.violations:
+            symptom = symptoms.setdefault(text := symptom_in(violation), _Symptom(text))
+            if case.id not in symptom.turns:
+                run, request = violation.turn
+                symptom.turns[case.id] = run, float("inf") if request is None else request
+                symptom.causes.add(violation.requirement)
+    judged = sum(case.verdict not in ("not-run", "unsupported") for case in cases)
+    groups: list[list[_Symptom]] = []
+    for symptom in sorted(symptoms.values(), key=_rank):
+        symptom.share = len(symptom.turns) / max(judged, 1)
+        if group := next(
+            (each for test in (_is_alike, _follows, _is_vaguer) for each in groups if test(symptom, each)), None
+        ):
+            group.append(symptom)
+        else:
+            groups.append([symptom])
+    return [[symptom.text for symptom in group] for group in groups]
+
+
+def _rank(symptom: _Symptom) -> tuple[object, ...]:
+    """What a search finds depends on its seed, so that case doesn't count."""
+    fixed = {case: turn for case, turn in symptom.turns.items() if case != "generated"}
+    is_should = all(REQUIREMENTS[each].level == "SHOULD" for each in symptom.causes)
+    return not fixed, is_should, -len(fixed), min(fixed.values(), default=()), symptom.head == REFUSED, symptom.text
+
+
+def _is_alike(symptom: _Symptom, group: list[_Symptom]) -> bool:
+    for other in group:
+        if (symptom.head, symptom.detail) == (other.head, other.detail) or (
+            symptom.head == other.head and symptom.head in (MISREAD, Kind.SPEAKER)
+        ):
+            return True
+        # A reply of some size comes in pieces even where the kit doesn't split it.
+        if {symptom.head, other.head} == {Kind.RAISED, MISREAD} and "JSONDecodeError" in (symptom.detail, other.detail):
+            return True
+        if symptom.part == other.part == "failures" and symptom.text.startswith(QUIRK):
+            return True
+        is_same_way = (symptom.part in _OF_REQUESTS) == (other.part in _OF_REQUESTS)
+        if symptom.detail == other.detail and not symptom.is_vague and is_same_way and _are_texts(symptom, other):
+            return True
+        if "course" in (symptom.part, other.part) and _topics(symptom) & _topics(other):
+            return True
+    return False
+
+
+def _topics(symptom: _Symptom) -> set[str]:
+    """A runtime has one piece of code for all invalid output, but many for each other area."""
+    return {"CORRECT" if each.startswith("CORRECT") else _TOPICS.get(each, each) for each in symptom.causes}
+
+
+def _are_texts(*symptoms: _Symptom) -> bool:
+    return all(each.head in map(_text, TEXTS) for each in symptoms)
+
+
+def _follows(symptom: _Symptom, group: list[_Symptom]) -> bool:
+    """Say whether the group shows wherever this symptom does, and could have brought it about."""
+    if len(symptom.turns) >= _MANY and any(
+        symptom.turns.keys() == other.turns.keys() for other in group if other.share < _USUAL
+    ):
+        return True
+    causes = [other for other in group if _could_cause(other, symptom)]
+    cases = [case for case in symptom.turns if case != "generated"] or ["generated"]
+    return all(any(_is_before(other, symptom, case) for other in causes) for case in cases)
+
+
+def _is_before(cause: _Symptom, effect: _Symptom, case: str) -> bool:
+    if case not in cause.turns:
+        return False
+    return (
+        cause.is_rare
+        or cause.turns[case] == effect.turns[case]
+        or (effect.part == "course" and cause.turns[case] < effect.turns[case])
+    )
+
+
+def _could_cause(cause: _Symptom, effect: _Symptom) -> bool:
+    if cause.is_rare:
+        return True
+    if cause.share >= _USUAL and 2 * len(effect.turns) < len(cause.turns) and effect.part != "course":
+        return cause.part == effect.part and effect.is_vague  # It would be there by chance, too.
+    if REFUSED in (cause.head, effect.head) and cause.head != effect.head:
+        return {cause.part, effect.part} - {REFUSED} <= _OF_REQUESTS
+    return cause.part == effect.part or "course" in (cause.part, effect.part)
+
+
+def _is_vaguer(symptom: _Symptom, group: list[_Symptom]) -> bool:
+    if symptom.detail == When.PARENT_WENT_ON and len(symptom.turns) == 1:
+        return symptom.head == group[0].head  # One kind of failure ends wrongly, also in a delegate.
+    if symptom.part in ("course", "failures", "secrets"):
+        shared = [
+            case for case in symptom.turns if any(case in other.turns for other in group if other.part == symptom.part)
+        ]
+        return 2 * len(shared) >= len(symptom.turns)
+    # Two kinds of difference that are both common, and never meet, are two defects.
+    near = [other for other in group if other.part == symptom.part]
+    has_met = any(other.head == symptom.head or other.turns.keys() & symptom.turns.keys() for other in near)
+    return symptom.is_vague and bool(near) and (has_met or len(symptom.turns) <= _MANY)

@@ -1,0 +1,43 @@
+"""Writes the folder that goes with a bug report: its text, a cassette, and a server of the same bytes."""
+
+import json
+from importlib.resources import files as package_files
+from pathlib import Path
+
+from swarm_tck._util.errors import KitError, unknown
+from swarm_tck.cases.cassettes import files
+from swarm_tck.model.http import HttpRequest, HttpResponse
+from swarm_tck.model.report import Finding, Report, SubjectReport, Traffic
+from swarm_tck.reporting.render.pages import render_repro
+
+
+def write(report: Report, name: str, folder: Path) -> list[Path]:
+    subject, finding = _named(report, name)
+    if folder.exists() and any(folder.iterdir()):
+        raise KitError(f"{folder} is not empty. Name a new folder")
+    texts = {"README.md": render_repro(report, subject, finding)}
+    if traffic := finding.example.traffic:
+        texts["server.py"] = (package_files("swarm_tck.reporting") / "repro_server.py").read_text("utf-8")
+        texts["responses.json"] = json.dumps([each.model_dump(exclude={"request"}) for each in traffic], indent=1)
+        files.write(folder / "cassette.yaml", map(_interaction, traffic), "scripted")
+    folder.mkdir(parents=True, exist_ok=True)
+    for file_name, text in texts.items():
+        (folder / file_name).write_text(text, encoding="utf-8", newline="\n")
+    return sorted(folder.iterdir())
+
+
+def _named(report: Report, name: str) -> tuple[SubjectReport, Finding]:
+    """A name is a finding's id. Where several subjects have that finding, it is SUBJECT/ID."""
+    found = {f"{subject.label}/{each.id}": (subject, each) for subject in report.subjects for each in subject.findings}
+    matching = [key for key, (_, finding) in found.items() if name in (key, finding.id)]
+    if len(matching) > 1:
+        raise KitError(f"several subjects have this finding. Name one of: {', '.join(matching)}")
+    if not matching:
+        raise KitError(unknown("finding", name, [finding.id for _, finding in found.values()]))
+    return found[matching[0]]
+
+
+def _interaction(traffic: Traffic) -> files.Interaction:
+    headers = {"content-type": "application/json"}
+    request = HttpRequest(traffic.method, traffic.target, traffic.request.encode(), headers)
+    return files.Interaction(request, HttpResponse(traffic.status, traffic.response_bytes, traffic.headers))

@@ -1,0 +1,48 @@
+"""Words a finding's title, and chooses its hint."""
+
+from swarm_tck.judge.kinds import Kind, When
+from swarm_tck.judge.symptoms import MISREAD, QUIRK, REFUSED
+from swarm_tck.model.report import Violation
+from swarm_tck.spec import REQUIREMENTS
+
+_PLAINER = {
+    " is changed: it is": " is",
+    " is changed: its words differ": " is changed",
+    " is changed: its whitespace differs": " has its whitespace changed",
+    " is changed: its non-ASCII characters differ": " has its non-ASCII characters changed",
+    " is changed: text is added": " has text added",
+    f"{MISREAD}:": MISREAD,
+    f"{REFUSED}:": "a request breaks the provider's rule that",
+    f"{Kind.CALL_LOST}: a broken one": "a broken call is lost",
+    f"{Kind.RAISED}: {When.BROKEN_CALL}": "a broken call gives an error, and is not passed on",
+    QUIRK: "with another vendor's quirk, ",
+}
+# Their hints are about one cause among many, so each is given only for a symptom that holds these words.
+_HINT_NEEDS = {
+    "ROUTE-01": ("text is changed", Kind.RESTRICTION),
+    "TOOL-01": (Kind.CALL_CHANGED,),
+    "TOOL-03": ("result is changed",),
+    "WIRE-02": (),
+    "WIRE-03": ("is changed", Kind.MESSAGE),
+    "STREAM-07": (),
+    "OPTION-01": (Kind.OPTION,),
+    "LIFE-05": (),
+}
+
+
+def title_of(violation: Violation) -> str:
+    requirement, title = REQUIREMENTS[violation.requirement], violation.symptom
+    if not title or title.startswith(requirement.id):
+        return f"Not kept: {requirement.title}"
+    for phrase, plainer in _PLAINER.items():
+        title = title.replace(phrase, plainer)
+    head, _, detail = title.partition(": ")
+    if detail in list(When):
+        title = f"{head} when {detail}"
+    return title[0].upper() + title[1:]
+
+
+def hint_for(symptom: str, cause: str) -> str:
+    if cause in _HINT_NEEDS and not any(words in symptom for words in _HINT_NEEDS[cause]):
+        return ""
+    return REQUIREMENTS[cause].hint
