@@ -1,8 +1,9 @@
 from dataclasses import replace
 
 import pytest
-from harness import bundled, ids_with, needs_redis, report_on, violations
+from harness import bundled, ids_with, in_two_ways, needs_redis, report_on, violations
 
+from swarm_runtime.gateway import GATEWAY_METHODS
 from swarm_tck.cases.generation import Depth
 from swarm_tck.dialects import NAMES
 from swarm_tck.profiles import OWN_VENDORS, profiles_on
@@ -23,8 +24,11 @@ def test_each_bundled_subject_is_conformant_and_meets_each_should(name):
     ("dialect", "provider"),
     [(name, each.name) for name in NAMES for each in profiles_on(name) if each.name != OWN_VENDORS[name]],
 )
-def test_each_bundled_gateway_is_conformant_on_each_other_provider_of_its_dialect(dialect, provider):
-    report = report_on(replace(bundled(dialect), provider=provider), depth=Depth(10))
+@pytest.mark.parametrize(
+    "ways", [("complete", "stream"), pytest.param(GATEWAY_METHODS, marks=pytest.mark.thorough)], ids=["sync", "all"]
+)
+def test_each_bundled_gateway_is_conformant_on_each_other_provider_of_its_dialect(dialect, provider, ways):
+    report = report_on(in_two_ways(replace(bundled(dialect), provider=provider), ways), depth=Depth(10))
     assert violations(report) == []
     assert [case.reason for case in report.cases if case.verdict == "error"] == []
     assert report.conformant

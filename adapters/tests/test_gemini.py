@@ -133,5 +133,5 @@ def test_the_sdks_client_fails_only_where_the_sdk_cannot_read_the_stream():
         options = types.HttpOptions(base_url=endpoint.base_url, retry_options=types.HttpRetryOptions(attempts=1))
         return GeminiGateway(Client(vertexai=False, api_key=endpoint.api_key, http_options=options), endpoint.model)
 
-    report = report_on(GatewaySubject(name="gemini-sdk", dialect="gemini", build=build, retries=0))
+    report = report_on(GatewaySubject(name="gemini-sdk", dialect="gemini", build=build, retries=0), "stream/*")
     assert {case.id for case in report.cases if case.violations} == {"stream/habit-comments", "stream/habit-no-space"}

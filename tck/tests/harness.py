@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from swarm_runtime import Usage
+from swarm_runtime.gateway import GATEWAY_METHODS
 from swarm_tck.reporting.explaining import explain
 from swarm_tck.reporting.scores import subject_report
 from swarm_tck.subjects.registry import load_subject
@@ -65,3 +66,23 @@ def violations(report):
 def in_totals(reply):
     """Leave out the detailed counts of tokens, which the kit makes up where a script gives none."""
     return replace(reply, usage=Usage(reply.usage.input_tokens, reply.usage.output_tokens)) if reply.usage else reply
+
+
+def sampled(parameters, one_in, name=str):
+    """Mark all but a fixed sample as thorough, which keeps the usual run short."""
+    chosen = []
+    for at, each in enumerate(parameters):
+        values = each if type(each) is tuple else (each,)
+        chosen.append(pytest.param(*values, id=name(each), marks=[pytest.mark.thorough] if at % one_in else []))
+    return chosen
+
+
+def in_two_ways(subject, ways):
+    """A gateway with only these of its methods."""
+
+    def build(endpoint):
+        gateway = subject.build(endpoint)
+        vars(gateway).update({name: None for name in GATEWAY_METHODS if name not in ways})
+        return gateway
+
+    return replace(subject, build=build)

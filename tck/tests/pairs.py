@@ -12,6 +12,7 @@ def pairs(count, seed):
     """The two break requirements of different areas, in different steps of a call."""
     plain = {each.name: each for each in CATALOGUE if getattr(each.subject, "kind", None)}
     del plain["gives_arguments_as_an_object"]  # No call gets through it, so nothing that follows one can be seen.
+    del plain["takes_no_streamed_arguments_for_broken"]  # A defect that mends broken arguments would undo it.
     candidates = list(combinations(plain.values(), 2))
     random.Random(seed).shuffle(candidates)
     found = []

@@ -8,7 +8,7 @@ import pytest
 from blind import features
 from blind.verdicts import FOUND_IN, MISSED
 from featured import FEATURE_CASES
-from harness import report_on, violations
+from harness import report_on, sampled, violations
 
 from swarm_tck.cases.generation import Depth
 from swarm_tck.suites import suite_for
@@ -29,7 +29,7 @@ def test_a_reported_fault_is_found(entry):
     assert cause in (["error"] if result.verdict == "error" else [each.requirement for each in result.violations])
 
 
-@pytest.mark.parametrize("entry", blind.CORRECT, ids=named)
+@pytest.mark.parametrize("entry", sampled(blind.CORRECT, 5, named))
 def test_an_unusual_gateway_is_conformant(entry):
     report = report_on(entry.subject(entry.dialect), depth=Depth(0))
     assert report.conformant, "\n".join(violations(report))

@@ -18,9 +18,11 @@ _WAITING = ("STREAM-05", "STREAM-06", "LIFE-01", "LIFE-09")
 @pytest.mark.parametrize(
     ("defect", "dialect"),
     [
-        pytest.param(defect, dialect, id=f"{defect.name}-{dialect}")
-        for defect in CATALOGUE
+        # The usual run has each defect in one dialect, and the dialects take turns.
+        pytest.param(defect, dialect, id=f"{defect.name}-{dialect}", marks=[] if is_usual else [pytest.mark.thorough])
+        for number, defect in enumerate(CATALOGUE)
         for dialect in defect.dialects
+        for is_usual in [dialect == defect.dialects[number % len(defect.dialects)]]
     ],
 )
 def test_a_defect_fails_exactly_what_it_breaks(defect, dialect):

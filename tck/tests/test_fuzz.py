@@ -35,6 +35,7 @@ from swarm_tck.model.wire import text_of
 from swarm_tck.oracle import expect
 from swarm_tck.profiles import profile_for
 from swarm_tck.reporting import merging
+from swarm_tck.reporting.findings import findings_in
 from swarm_tck.reporting.known_failures import KnownFailures
 from swarm_tck.reporting.render import formats, text
 from swarm_tck.server.http import Listener, Transmission
@@ -313,6 +314,7 @@ def a_report():
     steps = [{"source": "user", "target": "agent:a", "label": "Hello."}]
     report.cases.append(CaseResult(id="tool/wrong", verdict="fail", violations=[violation], conversation=steps))
     report.requirements[1].verdict = "fail"
+    report.findings = findings_in(report.cases)
     return Report(subjects=[report])
 
 

@@ -160,7 +160,8 @@ def test_writing_known_failures_keeps_a_file_with_no_final_newline_whole(kit, py
     path = pytester.path / "known.toml"
     path.write_text('[[known]]\nrequirement = "TOOL-03"\ncases = ["tool/long-result"]\nreason = "It is cut."')
     kit("rounding", KNOWN, WRITE, "--swarm-case=tool/numbers")
-    assert [entry["requirement"] for entry in tomllib.loads(path.read_text())["known"]] == ["TOOL-03", "TOOL-01"]
+    cases = [entry["cases"] for entry in tomllib.loads(path.read_text())["known"]]
+    assert cases == [["tool/long-result"], ["tool/numbers"]]
 
 
 def test_a_regression_is_neither_saved_as_the_baseline_nor_shown_as_conformant(kit, pytester):

@@ -87,7 +87,7 @@ def test_the_bundled_gateway_is_conformant_and_the_report_fits_its_schema(kit):
         [
             "  ROUTE    4/4",
             "*runtime's own work*: 25/25 MUST",
-            "  conformant: 41/41 MUST*",
+            "  conformant: 53/53 MUST*",
             "PASSED test_own.py::test_own",
         ]
     )
@@ -98,13 +98,13 @@ def test_a_failure_names_the_requirement_and_its_rerun_command_repeats_it(kit, p
     result = kit("--swarm-adapter", "acme:first_call_only", "-k", "tool/two-calls")
     assert result.ret == 1
     expected = [
-        "TOOL-02 (MUST): each call of a batch gets its own result",
-        'request 1, agent "router", its reply\'s calls [[]sync]',
-        '  expected  lookup({"query": "order 1"}), lookup({"query": "order 2"})',
-        '  seen      lookup({"query": "order 1"})',
-        "conversation  user > router calls lookup, lookup",
-        "hint   Providers refuse*",
-        "rerun  pytest -p swarm_tck --swarm-only --swarm-adapter acme:first_call_only --swarm-case tool/two-calls",
+        " 1. A call of a batch is lost  [[]TOOL-02, MUST, safety, 1 case]",
+        "    trigger   a batch of 2 calls*",
+        '    where     request 1, agent "router", its reply\'s calls',
+        "    expected  lookup({}), lookup({})",
+        "    seen      lookup({})",
+        "    hint      Providers refuse*",
+        "*rerun     pytest -p swarm_tck --swarm-only --swarm-adapter acme:first_call_only --swarm-case tool/two-calls",
     ]
     result.stdout.fnmatch_lines(expected)
     result.stdout.no_fnmatch_line("*swarm_tck/*.py*")
@@ -210,7 +210,7 @@ def test_failures_are_annotations_on_github_whatever_the_locale(kit, monkeypatch
         monkeypatch.setenv(name, value)
     reports = [f"--swarm-report=report.{suffix}" for suffix in ("html", "md", "svg")]
     result = kit("--swarm-adapter=acme:first_call_only", "-k", "odd or two-calls or non-latin", *reports)
-    result.stdout.fnmatch_lines(["::error title=acme%3A TOOL-02 in tool/two-calls::TOOL-02 (MUST)*%0A*"])
+    result.stdout.fnmatch_lines(["::error title=acme%3A A call of a batch is lost::*TOOL-02*%0A*"])
     assert result.ret == 1
 
 

@@ -26,7 +26,8 @@ def test_each_requirement_has_a_case():
 
 def test_each_requirement_and_each_situation_has_a_row():
     assert {each for rows in TABLE.values() for ids in rows.values() for each in ids.split()} == WANTED
-    assert {when for rows in TABLE.values() for when in rows if when} == set(When)
+    # The last turn only tells one symptom from another.
+    assert {when for rows in TABLE.values() for when in rows if when} == set(When) - {When.LAST_TURN}
 
 
 def test_no_mismatch_goes_without_a_requirement():

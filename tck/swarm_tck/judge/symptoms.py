@@ -67,7 +67,7 @@ def _plain(mismatch: Mismatch) -> str:
         return f"{kind}: {When.BROKEN_CALL}"
     if kind in (Kind.RAISED, Kind.EARLY_END) and mismatch.place.at_boundary:
         return f"{kind}: {_gist(mismatch.seen)}"
-    if kind is Kind.CALL_LOST and When.BROKEN_CALL in mismatch.place.situations:
+    if kind in (Kind.CALL_LOST, Kind.CALL_CHANGED) and When.BROKEN_CALL in mismatch.place.situations:
         return f"{kind}: a broken one"
     if kind is Kind.ENDING and When.IN_DELEGATE in mismatch.place.situations:
         return f"{kind}: {When.PARENT_WENT_ON}"

@@ -75,7 +75,7 @@ class KnownFailures:
     def __init__(self, path: Path, *, updating: bool, usual_search: bool) -> None:
         self.path, self._updating, self._usual_search = path, updating, usual_search
         self._first_met: dict[tuple[str, str], set[str]] = {}
-        self._dropped: dict[str, str] = {}
+        self._dropped: dict[str, list[str]] = {}
         self._symptoms: dict[str, dict[str, list[str]]] = {}
         try:
             text = "format = 1" if updating and not path.exists() else path.read_text("utf-8-sig")
@@ -174,9 +174,7 @@ class KnownFailures:
             gone = [pattern for pattern in patterns if stale and all(pattern in each for each in stale)]
             if gone == patterns:
                 del tables[at]
-                self._dropped[entry.requirement or entry.finding or ""] = (
-                    f"an entry for other cases said: {entry.reason}"
-                )
+                self._dropped.setdefault(entry.requirement or entry.finding or "", []).append(entry.reason)
                 continue
             for pattern in gone:
                 tables[at]["cases"].remove(pattern)
@@ -197,8 +195,9 @@ class KnownFailures:
             cases = [case for case, _ in failures if case != GENERATED] or [GENERATED]
             differences = sorted({text for _, violation in failures for text in violation.differences})
             entry = {"subject": report.name, "finding": finding.id, "cases": _array(cases)}
-            earlier = self._dropped.get(finding.id) or self._dropped.get(finding.requirements[0])
-            reason = f"{_UNEXPLAINED}; {earlier or short(finding.title, 180)}"
+            earlier = [each for key in (finding.id, *finding.requirements) for each in self._dropped.get(key, ())]
+            quoted = "".join(f"; an entry for other cases said: {each}" for each in dict.fromkeys(earlier))
+            reason = f"{_UNEXPLAINED}; {short(finding.title, 180)}{quoted}"
             self._append("known", entry | {"differences": _array(differences), "reason": reason})
 
     def _add_unreached(self, report: SubjectReport) -> None:

@@ -14,6 +14,7 @@ _PLAINER = {
     f"{MISREAD}:": MISREAD,
     f"{REFUSED}:": "a request breaks the provider's rule that",
     f"{Kind.CALL_LOST}: a broken one": "a broken call is lost",
+    f"{Kind.CALL_CHANGED}: a broken one": "a broken call is made to look valid",
     f"{Kind.RAISED}: {When.BROKEN_CALL}": "a broken call gives an error, and is not passed on",
     QUIRK: "with another vendor's quirk, ",
 }

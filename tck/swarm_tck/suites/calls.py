@@ -8,7 +8,8 @@ from swarm_tck.cases.cassettes import bundled
 from swarm_tck.cases.conversations import spellings
 from swarm_tck.cases.features import media, options, output, provider_tools
 from swarm_tck.model.report import CaseResult
-from swarm_tck.model.scenario import STREAMED_WAYS, Delivery, Scenario
+from swarm_tck.model.scenario import STREAMED_WAYS, WAYS, Delivery, Scenario
+from swarm_tck.suites import support
 from swarm_tck.suites.base import Case
 from swarm_tck.suites.conversations import ConversationSuite
 
@@ -56,7 +57,10 @@ class GatewaySuite(ConversationSuite):
 
     def _from_cassette(self, scenario: Scenario) -> CaseResult:
         is_recorded = bundled.has_cassette(scenario, self.profile)
-        return self.run_scenario(scenario, bundled.load(scenario, self.profile.dialect) if is_recorded else None)
+        cassette = bundled.load(scenario, self.profile.dialect) if is_recorded else None
+        if len(self.harness.ways) == len(scenario.ways) == len(WAYS):
+            scenario = scenario.model_copy(update={"ways": support.ways_worth_running(scenario)})
+        return self.run_scenario(scenario, cassette)
 
 
 def _is_call(scenario: Scenario) -> bool:

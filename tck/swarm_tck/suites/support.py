@@ -1,6 +1,7 @@
 """Decides which requirements and scenarios apply to a subject, from what it declares and the methods that it has."""
 
 from collections.abc import Iterator, Sequence
+from zlib import crc32
 
 from swarm_runtime.options import NO_OPTIONS, OPTION_NAMES
 from swarm_tck.cases.functions import UnsupportedError
@@ -91,6 +92,19 @@ def usable_ways(subject: ConversationSubject, profile: Profile, scenario: Scenar
     if all(reasons.values()):
         raise UnsupportedError(f"{profile.label} can't express {reasons[ways[0] in STREAMED_WAYS]}")
     return [way for way in ways if not reasons[way in STREAMED_WAYS]]
+
+
+def ways_worth_running(scenario: Scenario) -> list[Way]:
+    """To a gateway, a handoff or a delegation is one more call, and other cases send it calls in all four ways.
+
+    So such a conversation runs once plain and once streamed. Its id decides which of the two is async.
+    """
+    is_routed = any(call.handoff is not None or call.delegate is not None for call in scenario.calls())
+    is_usual = not any(reply.failure or reply.reasoning or reply.stop for reply in scenario.replies())
+    has_more = scenario.watch or scenario.concurrent or scenario.features() or any(run.cancel for run in scenario.runs)
+    if not is_routed or not is_usual or has_more:
+        return scenario.ways
+    return ["sync", "async-stream"] if crc32(scenario.id.encode()) % 2 else ["async", "stream"]
 
 
 def _not_among_features(subject: ConversationSubject, names: Sequence[str], joiner: str) -> str:

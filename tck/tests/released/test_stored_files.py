@@ -136,7 +136,7 @@ def reasons_given_today(todays_run):
 
 
 def reasons_listed_in(text):
-    entries = tomllib.loads(text)["known"]
+    entries = [entry for entry in tomllib.loads(text)["known"] if "requirement" in entry]
     return {(case, entry["requirement"]): entry["reason"] for entry in entries for case in entry["cases"]}
 
 
