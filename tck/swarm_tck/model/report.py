@@ -220,6 +220,11 @@ class SubjectReport(_Model):
         found = [each for each in self.findings if requirement in each.requirements]
         return min(found, key=lambda each: (bool(each.known), each.requirements[0] != requirement), default=None)
 
+    def reasons_for(self, finding: Finding) -> list[str]:
+        """Give each reason that a known-failures file has for a part of this finding."""
+        found = (each for case in self.cases for each in case.violations if each.finding == finding.id)
+        return list(dict.fromkeys(each.known for each in found if each.known))
+
     def untested(self, gate: str) -> list[RequirementResult]:
         """The gating requirements that a full run never tested, and that no known-failures file lists."""
         if self.conformant is None:
