@@ -103,13 +103,17 @@ def translated_errors(*keys: object, key_shape: re.Pattern[str] | None = None) -
     except InvalidInputError:
         raise
     except Exception as error:
-        if _class_names(error) & _TIMEOUTS:
+        if is_timeout(error):
             raise TimeoutError from None
         chain = _chain(error, unrelated)
         if key_shape and not any(_credentials_sent(chain)):
             secrets += key_shape.findall(str(error))
         scrubbed = _gateway_error(chain, secrets)
         raise scrubbed from scrubbed.__cause__
+
+
+def is_timeout(error: BaseException) -> bool:
+    return bool(_class_names(error) & _TIMEOUTS)
 
 
 def stop_behind(error: BaseException, unrelated: BaseException | None) -> Stop | None:

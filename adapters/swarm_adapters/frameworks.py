@@ -1,45 +1,88 @@
-"""What the gateways on frameworks share, since any provider may stand behind one."""
+"""The gateways on frameworks: a bridge, and the repairs that make it safe with any provider behind it."""
 
-from abc import ABC
+from collections.abc import AsyncGenerator, Collection, Generator
+from dataclasses import replace
+from typing import Any
 
-from swarm_adapters.base import BaseGateway
+from swarm_adapters.base import BaseGateway, Call
+from swarm_adapters.bridges import Bridge, BridgeReply
+from swarm_adapters.support import legal_id, read_ahead
 from swarm_adapters.thinking import ThinkingBinding, is_current_claude
-from swarm_runtime import Message, ModelRequest, Stop
+from swarm_runtime import GatewayError, Message, ModelReply, ModelRequest
+from swarm_runtime.features import declared_features, require_features
 
-LONGEST_ID = 40
-_ORDINARY = "complete end_turn eos eos_token function_call stop stop_sequence tool_call tool_calls tool_use completed"
-_CUT_OFF = (
-    "context_exceeded continuation length max_output_tokens max_tokens model_context_window_exceeded model_length "
-    "pause_turn"
-)
-_REFUSED = (
-    "blocklist content_filter content_filtered guardrail_intervened image_prohibited_content image_safety language "
-    "model_armor prohibited_content recitation refusal safety spii"
-)
-_MALFORMED = (
-    "malformed_function_call malformed_model_output malformed_response malformed_tool_use schema_enforcement_failed "
-    "too_many_tool_calls unexpected_tool_call"
-)
-STOPS = {
-    **dict.fromkeys(_ORDINARY.split(), Stop.ANSWER),
-    **dict.fromkeys(_CUT_OFF.split(), Stop.TOKEN_LIMIT),
-    **dict.fromkeys(_REFUSED.split(), Stop.REFUSAL),
-    **dict.fromkeys(_MALFORMED.split(), Stop.MALFORMED),
-}
-"""The stop reasons of the frameworks and of the providers behind them, in lower case."""
+_LONGEST_ID = 40
 
 
-class FrameworkGateway(BaseGateway, ABC):
+class FrameworkGateway(BaseGateway):
+    """`features` are the options and media that the model is known to carry. A framework drops others in silence."""
+
     renames_parameters = True
-    _model_name: str
-    _data_key: str
-    """The key of `provider_data` under which the framework's own data is kept."""
+
+    def __init__(
+        self, bridge: Bridge, model_name: str, features: Collection[str], *, needs_finish_reason: bool = True
+    ) -> None:
+        self.features = features
+        require_features(bridge, declared_features(self))
+        bridge.remembers = False  # A turn must go back the same way whether or not its history was saved in between.
+        self._bridge, self._model_name, self._needs_finish_reason = bridge, model_name, needs_finish_reason
+
+    def _complete(self, call: Call) -> ModelReply:
+        return _plain(self._bridge.complete(repaired(call.request)))
+
+    async def _acomplete(self, call: Call) -> ModelReply:
+        return _plain(await self._bridge.acomplete(repaired(call.request)))
+
+    def _events(self, call: Call) -> Generator[Any, None, None]:
+        return self._bridge.stream(repaired(call.request))
+
+    def _aevents(self, call: Call) -> AsyncGenerator[Any, None]:
+        return read_ahead(self._bridge.astream(repaired(call.request)))
+
+    def _accumulator(self) -> "_LastReply":
+        return _LastReply(needs_finish_reason=self._needs_finish_reason)
 
     def _binding(self, request: ModelRequest) -> ThinkingBinding | None:
         # An older Claude with a thinking budget needs each block back, and the budget is the framework's to send.
-        return ThinkingBinding(self._data_key) if is_current_claude(self._model_name) else None
+        return ThinkingBinding(self._bridge.data_key) if is_current_claude(self._model_name) else None
 
 
-def without_blank_turns(request: ModelRequest) -> list[Message]:
-    """Some providers refuse a turn that says nothing."""
-    return [each for each in request.messages if each.role != "assistant" or each.calls or each.text.strip()]
+class _LastReply:
+    """A bridge's stream gives texts, and then the whole reply."""
+
+    def __init__(self, *, needs_finish_reason: bool) -> None:
+        self._needs_finish_reason = needs_finish_reason
+
+    def take(self, event: str | BridgeReply) -> str:
+        if isinstance(event, str):
+            return event
+        self._reply = event
+        return ""
+
+    def reply(self) -> ModelReply:
+        if self._needs_finish_reason and not self._reply.has_reason:
+            raise GatewayError("the reply stopped with no finish reason", transient=True)
+        return _plain(self._reply)
+
+
+def _plain(reply: ModelReply) -> ModelReply:
+    return ModelReply(reply.parts, reply.stop, reply.usage)
+
+
+def repaired(request: ModelRequest) -> ModelRequest:
+    """Some providers refuse blank instructions, and a turn that says nothing."""
+    spoken = [each for each in request.messages if each.role != "assistant" or each.calls or each.text.strip()]
+    instructions = request.instructions if request.instructions.strip() else ""
+    return replace(request, instructions=instructions, messages=tuple(map(_legal, spoken)))
+
+
+def _legal(message: Message) -> Message:
+    if message.role == "user":
+        return message
+    if message.role == "tool":
+        # Anthropic refuses an error that says nothing.
+        content = f"Error.{message.content}" if message.is_error and not message.content.strip() else message.content
+        return replace(message, call_id=legal_id(message.call_id, _LONGEST_ID), content=content)
+    parts = [part for part in message.parts if part.kind != "text" or part.text.strip() or part.provider_data]
+    legal = [replace(part, id=legal_id(part.id, _LONGEST_ID)) if part.kind == "call" else part for part in parts]
+    return replace(message, parts=tuple(legal))

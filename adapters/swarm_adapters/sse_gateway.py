@@ -6,8 +6,6 @@ from contextlib import aclosing, closing
 from inspect import iscoroutinefunction
 from typing import Any, ClassVar
 
-import httpx2
-
 from swarm_adapters.base import BaseGateway, Call
 from swarm_adapters.failures import credentials_in
 from swarm_adapters.options import split_options
@@ -50,16 +48,23 @@ class SseGateway(BaseGateway):
 
     def _events(self, call: Call) -> Generator[str, None, None]:
         with closing(_opened(call, self._send(self._client, call.request, stream=True))) as response:
-            for event in httpx2.EventSource(response, max_event_size=None):
+            for event in _events_of(response):
                 yield event.data
 
     async def _aevents(self, call: Call) -> AsyncGenerator[str, None]:
         async with aclosing(_opened(call, await self._send(self._async_client, call.request, stream=True))) as response:
-            async for event in httpx2.EventSource(response, max_event_size=None):
+            async for event in _events_of(response):
                 yield event.data
 
 
-def _opened(call: Call, raw: Any) -> httpx2.Response:
-    response: httpx2.Response = raw.http_response
+def _events_of(response: Any) -> Any:
+    # The bridges share this package's code for Chat Completions, and run where httpx2 is not installed.
+    from httpx2 import EventSource
+
+    return EventSource(response, max_event_size=None)
+
+
+def _opened(call: Call, raw: Any) -> Any:
+    response = raw.http_response
     call.secrets += credentials_in(response.request.headers)
     return response

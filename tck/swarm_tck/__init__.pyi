@@ -4,6 +4,7 @@ from .subjects.base import Endpoint as Endpoint
 from .subjects.conversation import (
     CommandSubject as CommandSubject,
     GatewaySubject as GatewaySubject,
+    ProxySubject as ProxySubject,
     RuntimeSubject as RuntimeSubject,
 )
 from .subjects.fanout import (

@@ -7,7 +7,7 @@ from swarm_tck import Endpoint, GatewaySubject
 
 
 def build(endpoint: Endpoint) -> AnthropicMessagesGateway:
-    settings: dict[str, Any] = {"base_url": endpoint.base_url, "max_retries": 0}
+    settings: dict[str, Any] = {"base_url": endpoint.base_url, "max_retries": 0, "default_headers": endpoint.headers}
     if endpoint.provider == "vertex":
         settings |= {"access_token": endpoint.api_key, "project_id": "swarm-tck", "region": "global"}
         return AnthropicMessagesGateway(

@@ -29,7 +29,9 @@ def client_for(endpoint: Endpoint, retries: int = 0) -> Any:
 
 
 def build(endpoint: Endpoint) -> BedrockConverseGateway:
-    return BedrockConverseGateway(client_for(endpoint), endpoint.model)
+    client = client_for(endpoint)
+    client.meta.events.register("before-call", lambda params, **_: params["headers"].update(endpoint.headers))
+    return BedrockConverseGateway(client, endpoint.model)
 
 
 subject = GatewaySubject(name="bedrock-converse", dialect="bedrock-converse", build=build, retries=0)

@@ -8,6 +8,10 @@ _TYPES = {"string": str, "integer": int, "number": int | float, "boolean": bool,
 _ABSENT = "\0absent"
 
 
+def python_type(schema: dict[str, Any]) -> Any:
+    return _TYPES.get(str(schema.get("type")), Any)
+
+
 def typed_function(
     call: Callable[[dict[str, Any], Any], object], schema: dict[str, Any], context_type: object
 ) -> Callable[..., Awaitable[object]]:
@@ -20,7 +24,7 @@ def typed_function(
         Parameter(
             name,
             Parameter.KEYWORD_ONLY,
-            annotation=_TYPES.get(str(field.get("type")), Any),
+            annotation=python_type(field),
             default=Parameter.empty if name in schema.get("required", ()) else _ABSENT,
         )
         for name, field in schema.get("properties", {}).items()

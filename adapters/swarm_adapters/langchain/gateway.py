@@ -1,19 +1,16 @@
 """A gateway on a LangChain chat model."""
 
-from collections.abc import AsyncGenerator, Generator
-from typing import Any, cast
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
 
-from langchain_core.language_models import BaseChatModel, LanguageModelInput
-from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
-from langchain_core.runnables import Runnable
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AIMessageChunk
 from pydantic import SecretStr
 
-from swarm_adapters.base import Call
+from swarm_adapters.bridges.langchain import LangChainBridge
 from swarm_adapters.frameworks import FrameworkGateway
-from swarm_adapters.langchain.replies import finish_reason, read_reply
-from swarm_adapters.langchain.requests import write_messages, write_tool
-from swarm_adapters.support import read_ahead
-from swarm_runtime import GatewayError, InvalidInputError, ModelReply, ModelRequest
+from swarm_runtime import InvalidInputError, ModelRequest, ToolCall
 
 
 class LangChainGateway(FrameworkGateway):
@@ -25,58 +22,46 @@ class LangChainGateway(FrameworkGateway):
     """
 
     def __init__(
-        self, chat_model: BaseChatModel, *, timeout_keyword: str = "", needs_finish_reason: bool = True
+        self,
+        chat_model: BaseChatModel,
+        *,
+        timeout_keyword: str = "",
+        needs_finish_reason: bool = True,
+        features: Collection[str] = (),
     ) -> None:
         if not isinstance(chat_model, BaseChatModel):
             raise InvalidInputError(f"LangChainGateway takes a chat model, not a {type(chat_model).__name__}")
-        self._model = chat_model
-        self._timeout_keyword, self._needs_finish_reason = timeout_keyword, needs_finish_reason
-        self._data_key = f"langchain:{type(chat_model).__name__}"
         # Integrations have no common field for the model's name.
-        self._model_name = " ".join(
-            str(getattr(chat_model, field, "")) for field in ("model", "model_name", "model_id")
-        )
-
-    def _complete(self, call: Call) -> ModelReply:
-        return read_reply(self._bound(call.request).invoke(self._messages(call.request)), self._data_key)
-
-    async def _acomplete(self, call: Call) -> ModelReply:
-        return read_reply(await self._bound(call.request).ainvoke(self._messages(call.request)), self._data_key)
-
-    def _events(self, call: Call) -> Generator[AIMessage, None, None]:
-        return cast(Generator[AIMessage, None, None], self._bound(call.request).stream(self._messages(call.request)))
-
-    def _aevents(self, call: Call) -> AsyncGenerator[AIMessage, None]:
-        return read_ahead(self._bound(call.request).astream(self._messages(call.request)))
-
-    def _accumulator(self) -> "_ChunkAccumulator":
-        return _ChunkAccumulator(self._data_key, needs_finish_reason=self._needs_finish_reason)
-
-    def _bound(self, request: ModelRequest) -> Runnable[LanguageModelInput, AIMessage]:
-        options: dict[str, Any] = {self._timeout_keyword: request.timeout} if self._timeout_keyword else {}
-        model = self._model.bind_tools([write_tool(spec) for spec in request.tools]) if request.tools else self._model
-        return model.bind(**options)
-
-    def _messages(self, request: ModelRequest) -> list[BaseMessage]:
-        return write_messages(request, self._data_key)
+        name = " ".join(str(getattr(chat_model, field, "")) for field in ("model", "model_name", "model_id"))
+        super().__init__(_Bridge(chat_model, timeout_keyword), name, features, needs_finish_reason=needs_finish_reason)
+        self._model = chat_model
 
     def _keys(self) -> list[object]:
         return [value.get_secret_value() for _, value in self._model if isinstance(value, SecretStr)]
 
 
-class _ChunkAccumulator:
-    def __init__(self, data_key: str, *, needs_finish_reason: bool) -> None:
-        self._data_key, self._needs_finish_reason = data_key, needs_finish_reason
-        self._chunks: list[AIMessage] = []
+class _Bridge(LangChainBridge):
+    """It has the two repairs that need LangChain's own objects."""
 
-    def take(self, event: AIMessage) -> str:
-        self._chunks.append(event)
-        return str(event.text)
+    def __init__(self, model: BaseChatModel, timeout_keyword: str) -> None:
+        super().__init__(model)
+        self._timeout_keyword = timeout_keyword
 
-    def reply(self) -> ModelReply:
-        whole = self._chunks[0]
-        if isinstance(whole, AIMessageChunk):  # A model that can't stream gives one whole message.
-            whole = whole + cast(list[AIMessageChunk], self._chunks[1:])
-            if self._needs_finish_reason and not finish_reason(whole):
-                raise GatewayError("the reply stopped with no finish reason", transient=True)
-        return read_reply(whole, self._data_key)
+    def _write(self, request: ModelRequest) -> dict[str, Any]:
+        arguments = super()._write(request)
+        if self._timeout_keyword:
+            arguments["keywords"][self._timeout_keyword] = request.timeout
+        return arguments
+
+    def _calls(self, message: AIMessage) -> list[ToolCall]:
+        """A chunk's `tool_calls` hold cut-off JSON that LangChain has completed, so read the model's own text."""
+        if not isinstance(message, AIMessageChunk):
+            return super()._calls(message)
+        calls: list[ToolCall] = []
+        for raw in message.tool_call_chunks:
+            begun = [at for at, call in enumerate(calls) if not raw["id"] or raw["id"] == call.id]
+            if begun and raw["index"] is None and not raw["name"]:  # LangChain joins fragments by index alone.
+                calls[begun[-1]] = replace(call := calls[begun[-1]], arguments=call.arguments + (raw["args"] or ""))
+            else:
+                calls.append(ToolCall(raw["id"] or "", raw["name"] or "", raw["args"] or ""))
+        return calls

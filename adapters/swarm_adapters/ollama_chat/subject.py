@@ -5,7 +5,7 @@ from swarm_tck import Endpoint, GatewaySubject
 
 
 def build(endpoint: Endpoint) -> OllamaChatGateway:
-    headers = {"authorization": f"Bearer {endpoint.api_key}"}
+    headers = {"authorization": f"Bearer {endpoint.api_key}", **endpoint.headers}
     client = Client(endpoint.base_url, headers=headers)
     return OllamaChatGateway(client, endpoint.model, async_client=AsyncClient(endpoint.base_url, headers=headers))
 

@@ -10,7 +10,7 @@ _PREFIXES = {"cerebras": "/v1", "groq": "/openai/v1", "mistral": "/v1"}
 
 
 def build(endpoint: Endpoint) -> OpenAIChatGateway:
-    settings: dict[str, Any] = {"api_key": endpoint.api_key, "max_retries": 0}
+    settings: dict[str, Any] = {"api_key": endpoint.api_key, "max_retries": 0, "default_headers": endpoint.headers}
     if endpoint.provider == "azure":
         settings |= {"azure_endpoint": endpoint.base_url, "api_version": "2024-10-21"}
         azure, async_azure = AzureOpenAI(**settings), AsyncAzureOpenAI(**settings)

@@ -161,7 +161,10 @@ def _differences(
 
 
 def _tells_of(description: str, key: str, value: object) -> bool:
-    return re.search(rf"{key}\W{{1,4}}{re.escape(str(value))}(?!\w)", description, re.IGNORECASE) is not None
+    """Libraries word `maxLength` as "maxLength: 8", "max length: 8" or "maximum length: 8"."""
+    words = r"\w* ?(number of )?".join(re.findall(r"[A-Za-z][a-z]*", key))
+    pattern = rf"{words}( value)?\W{{1,4}}{re.escape(str(value))}(?!\w)"
+    return re.search(pattern, description, re.IGNORECASE) is not None
 
 
 def _inner_differences(

@@ -33,8 +33,10 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     init = commands.add_parser("init", help="add a subject, the pytest setting, a tox environment and a workflow here")
-    init.add_argument("--dialect", default="openai-chat", help="default: openai-chat")
-    init.add_argument("--gateway", metavar="MODULE:CLASS", help="yours, made with (base_url, api_key, model)")
+    init.add_argument("--dialect", help="by default openai-chat, or what --model is found to speak")
+    subject = init.add_mutually_exclusive_group()
+    subject.add_argument("--model", metavar="MODULE:CLASS", help="a library's own model class, such as a LangChain one")
+    subject.add_argument("--gateway", metavar="MODULE:CLASS", help="yours, made with (base_url, api_key, model)")
     init.add_argument(
         "--requirement", metavar="SPEC", help="how tox installs the kit; by default, as it is installed now"
     )
@@ -106,7 +108,7 @@ def _json_object(text: str) -> dict[str, object]:
 def _init(arguments: argparse.Namespace) -> None:
     from swarm_tck.cli.scaffold import scaffold
 
-    print(*scaffold(Path.cwd(), arguments.dialect, arguments.gateway, arguments.requirement), sep="\n")
+    print(*scaffold(Path.cwd(), arguments.dialect, arguments.gateway, arguments.requirement, arguments.model), sep="\n")
 
 
 def _explain(arguments: argparse.Namespace) -> None:

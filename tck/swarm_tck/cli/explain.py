@@ -9,7 +9,7 @@ from swarm_tck.cases.features import media, options, output, provider_tools
 from swarm_tck.dialects import NAMES
 from swarm_tck.profiles import profiles_on
 from swarm_tck.spec import REQUIREMENTS
-from swarm_tck.subjects.registry import registered
+from swarm_tck.subjects.registry import extra_of, registered
 from swarm_tck.suites.fanout import FanoutSuite
 from swarm_tck.suites.jobs import JobSuite
 
@@ -38,7 +38,7 @@ def explain(name: str) -> Iterator[str]:
 def listing() -> Iterator[str]:
     yield "Subjects, for --swarm-adapter (or name your own as module:attribute):"
     for name, entry in sorted(registered().items()):
-        yield f"  {name:<24}{f'extra {entry.extras[0]}' if entry.extras else entry.value}"
+        yield f"  {name:<24}{f'extra {extra_of(entry)}' if extra_of(entry) else entry.value}"
     yield "Dialects, each with its providers:"
     for name in NAMES:
         yield f"  {name}"

@@ -72,9 +72,8 @@ class ConversationHarness(Harness):
         if not execution.script.current.asked:
             raise KitError(self._why_unheard(execution.trace()))
         if self.subject.kind == "gateway":
-            self.gateway = GatewayFacts(
-                declared_features(self.built), execution.script.current.asked[0].tries[0].request
-            )
+            first_request = execution.script.current.asked[0].tries[0].request
+            self.gateway = GatewayFacts(declared_features(self.built), first_request, lacks=self.lacks)
 
     def traces(
         self,
@@ -190,9 +189,8 @@ class ConversationHarness(Harness):
                 raise KitError(f"{type(holder).__name__}.{name} is async: name it `a{name}`")
         if ways := [way for way, name in methods.items() if getattr(holder, name, None)]:
             return ways
-        raise KitError(
-            f"`{maker}` gave a {type(holder).__name__}, with none of the methods {', '.join(methods.values())}"
-        )
+        message = f"`{maker}` gave a {type(holder).__name__}, with none of the methods {', '.join(methods.values())}"
+        raise KitError(message + (", and no bridge is known for its type" if maker == "build" else ""))
 
     def _likely_providers(self, trace: Trace) -> list[str]:
         """Name the providers that would have taken the first request, if this one didn't."""

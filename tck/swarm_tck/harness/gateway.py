@@ -16,6 +16,7 @@ from swarm_tck.server.script import Progress
 
 CURRENT_RUN: ContextVar[tuple[Progress, list[GatewayCall]]] = ContextVar("current run")
 """The run that a call belongs to, and the list that takes its calls. Runs may go at the same time."""
+_LIBRARY_CALLS: ContextVar[list[object]] = ContextVar("library calls")
 GATEWAY_METHODS: dict[Way, str] = {
     "sync": "complete",
     "async": "acomplete",
@@ -69,6 +70,7 @@ def _noting(request: ModelRequest) -> Iterator[list[Any]]:
     progress, calls = CURRENT_RUN.get()
     first, output = len(progress.asked), list[Any]()
     error: Exception | None = None
+    _LIBRARY_CALLS.set(library := [])
     try:
         yield output
         if not any(isinstance(each, ModelReply) for each in output):
@@ -81,7 +83,13 @@ def _noting(request: ModelRequest) -> Iterator[list[Any]]:
         reply = next((each for each in output if isinstance(each, ModelReply)), None)
         if reply and (fault := _type_fault(reply)):
             reply, error = None, TypeError(fault)
-        calls.append(GatewayCall(request, range(first, len(progress.asked)), pieces, reply, None if reply else error))
+        exchanges = range(first, len(progress.asked))
+        calls.append(GatewayCall(request, exchanges, pieces, reply, None if reply else error, *library[:1]))
+
+
+def note_library_call(call: object) -> None:
+    """A bridge tells the kit how it calls its library."""
+    _LIBRARY_CALLS.get([]).append(call)
 
 
 def _type_fault(reply: ModelReply) -> str:

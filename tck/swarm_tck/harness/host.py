@@ -1,23 +1,31 @@
 """Hosts a subject of any kind: its mock provider, its thread, its network guard, and what its `build` gave."""
 
 import asyncio
+import os
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
+from unittest.mock import patch
 
-from swarm_tck._util.errors import KitError
+from swarm_tck._util.errors import KitError, unknown
 from swarm_tck.harness.command.gateway import CommandGateway
 from swarm_tck.harness.command.process import Process
+from swarm_tck.harness.environment import variables_for
+from swarm_tck.harness.gateway import note_library_call
 from swarm_tck.harness.guard import Guard
+from swarm_tck.harness.proxy import lacks_of_front, proxy_client
 from swarm_tck.harness.worker import HangError, Worker
+from swarm_tck.model.lacks import LACKS, OF_ANY_BRIDGE, Lack
 from swarm_tck.profiles import profile_for
 from swarm_tck.server.http import Listener
 from swarm_tck.server.provider import API_KEY, MockProvider, Source
 from swarm_tck.subjects.base import Endpoint, Subject
-from swarm_tck.subjects.conversation import CommandSubject, GatewaySubject, RuntimeSubject
+from swarm_tck.subjects.bridges import bridge_for
+from swarm_tck.subjects.conversation import CommandSubject, GatewaySubject, ProxySubject, RuntimeSubject
 from swarm_tck.subjects.fanout import FanoutSubject
 from swarm_tck.subjects.jobs import JobSubject
 
@@ -39,8 +47,12 @@ class Harness:
         self._listener = Listener(self.provider)
         base_url = f"http://127.0.0.1:{self._listener.port}{self.profile.base_path}"
         self.endpoint = Endpoint(base_url, API_KEY, model or self.profile.model, subject.dialect, self.profile.name)
-        self.guard = Guard([*subject.allow, f"localhost:{self._listener.port}"])
+        # A proxy listens on a port of its own choice.
+        own = "localhost" if isinstance(subject, ProxySubject) else f"localhost:{self._listener.port}"
+        self.guard = Guard([*subject.allow, own])
         self.built: Any = None
+        self.lacks: frozenset[Lack] = frozenset()
+        self._started = ExitStack()
         self._worker: Worker | None = None
 
     def call(self, task: Callable[[asyncio.AbstractEventLoop], T], *, factor: int = 1) -> T:
@@ -60,6 +72,13 @@ class Harness:
         if fault:
             raise fault
         return result
+
+    @contextmanager
+    def surrounding(self) -> Iterator[None]:
+        """Guard the network, and set any environment variables, for the time of one case."""
+        variables = patch.dict(os.environ, variables_for(self.endpoint))
+        with variables if self.subject.use_environment else nullcontext(), self.guard.watching():
+            yield
 
     def close(self) -> None:
         self._discard()
@@ -85,9 +104,20 @@ class Harness:
     def _make(self) -> object:
         subject = self.subject
         if isinstance(subject, CommandSubject):
-            return CommandGateway(Process(subject.command, subject.cwd), self.endpoint, subject.startup_timeout)
+            command = CommandGateway(Process(subject.command, subject.cwd), self.endpoint, subject.startup_timeout)
+            self.lacks = frozenset(command.lacks)
+            return command
+        if isinstance(subject, ProxySubject):
+            gateway = proxy_client(subject, self.endpoint, self._started)
+            self.lacks = lacks_of_front(subject)
+            return gateway
         assert isinstance(subject, GatewaySubject | RuntimeSubject | FanoutSubject | JobSubject)
-        return subject.build(self.endpoint)
+        built = subject.build(self.endpoint)
+        if isinstance(subject, GatewaySubject) and not isinstance(built, type) and (bridge := bridge_for(built)):
+            built = bridge.load()(built, self.endpoint.model)
+            built.observer = note_library_call
+            self.lacks = OF_ANY_BRIDGE | _checked_lacks(getattr(built, "lacks", ()))
+        return built
 
     def _discard(self) -> None:
         worker, built, self._worker, self.built = self._worker, self.built, None, None
@@ -97,6 +127,13 @@ class Harness:
             self.subject.stop(built)
         if worker:
             worker.close()
+        self._started.close()
+
+
+def _checked_lacks(names: Collection[Any]) -> frozenset[Lack]:
+    if misspelt := sorted(set(names) - LACKS.keys()):
+        raise unknown("name in `lacks`,", misspelt[0], LACKS)
+    return frozenset(names)
 
 
 def traced(error: BaseException) -> str:

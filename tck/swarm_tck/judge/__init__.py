@@ -43,6 +43,13 @@ from swarm_tck.model.trace import Expected, Trace
 from swarm_tck.profiles.base import Profile
 from swarm_tck.subjects.conversation import ConversationSubject
 
+# What can't be compared where a subject's interface lacks something. None of these changes the course of a run.
+_UNJUDGED = {
+    "usage": (Kind.USAGE, Kind.NO_USAGE, Kind.USAGE_DETAILS),
+    "usage-details": (Kind.USAGE_DETAILS,),
+    "error-kinds": (Kind.TRANSIENCE, Kind.ERROR_KIND, Kind.ASKED_WAIT),
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
@@ -76,6 +83,8 @@ def compare(subject: ConversationSubject, profile: Profile, trace: Trace, expect
         checks += conditions.for_later_run(pair, found, is_repeat=run.run in faultless)
         if not any_mismatch(found):
             faultless.append(run.run)
+    unjudged = {kind for lack in trace.gateway.lacks for kind in _UNJUDGED.get(lack, ())}
+    checks = [each for each in checks if each.kind not in unjudged]
     return Comparison(trace, tuple(checks), conditions.condition_of(trace, profile), "".join(declined[:1]))
 
 

@@ -86,6 +86,7 @@ def _wrong_request_count(pair: RunPair, place: Place, at: int, call: GatewayCall
 
 def _conversation(pair: RunPair, place: Place, at: int, request: WireRequest) -> Iterator[Check]:
     told, contents = pair.run.calls[at].request.messages, tolerances.as_the_client_would_send(pair, request)
+    contents = tolerances.without_stand_ins(told, contents)
     has_media = bool(media_features(told))
     if has_media:
         checks, contents = media.compare(pair, place, told, contents)

@@ -42,6 +42,11 @@ def example_of(failed: Failed) -> Example:
         call = run.calls[-1 if place.request is None else min(place.request, len(run.calls) - 1)]
         example.given = json.dumps(redactor.value(_given(call.request)), indent=1)[:_LONGEST_CALL]
         example.returned = printable(redactor.text(_returned(call))[:_LONGEST_CALL])
+        if library := call.library:
+            arguments = "".join(f"    {name}={value!r},\n" for name, value in library.arguments.items())
+            result = f"raised {call.error!r}" if library.result is None else repr(library.result)
+            example.library_call = printable(redactor.text(f"{library.function}(\n{arguments})")[:_LONGEST_CALL])
+            example.library_result = printable(redactor.text(result)[:_LONGEST_CALL])
     if example.traffic and failed.exchange and len(exchanges) <= _MOST_EXCHANGES:
         example.excerpt = _excerpt(failed, example.traffic[-1])
     return example

@@ -27,15 +27,20 @@ class _Stretch:
     said: list[Located[Content]] = field(default_factory=list)
 
 
-def without_media(messages: Sequence[Message]) -> list[Message]:
-    return [each if each.role == "assistant" or not each.parts else replace(each, parts=()) for each in messages]
+def without_media(messages: Sequence[Message]) -> Iterator[Message]:
+    """The texts between a user's media stay apart, since a client may have to put whitespace between them."""
+    for each in messages:
+        if each.role == "user" and each.parts:
+            yield from (UserMessage(part.text) for part in each.parts if part.kind == "text")
+        else:
+            yield each if each.role == "assistant" or not each.parts else replace(each, parts=())
 
 
 def compare(
     pair: RunPair, place: Place, messages: Sequence[Message], contents: list[Located[Content]]
 ) -> tuple[list[Check], list[Located[Content]]]:
     """Also give the request's contents without media, and without the labels that tie moved media to their results."""
-    wanted = _stretches(flattened(messages))
+    wanted, contents = _stretches(flattened(messages)), _with_quoted_files(messages, contents)
     seen = _stretches(
         _without_fillers(
             contents,
@@ -52,6 +57,25 @@ def compare(
         rest += [*each.before, *(Located(where, replace(result, parts=())) for where, result in each.results)]
         rest += [said for said in each.said if not media_in(said.value)]
     return checks, rest
+
+
+def _with_quoted_files(messages: Sequence[Message], contents: list[Located[Content]]) -> list[Located[Content]]:
+    """A text file means the same when it is quoted whole in a part of its own."""
+    files = [
+        media for each in messages if each.role == "user" for media in each.media if _is_text(media) and media.data
+    ]
+    own_texts = [part.text for each in messages if each.role == "user" for part in each.parts if part.kind == "text"]
+    found = []
+    for where, value in contents:
+        if isinstance(value, UserMessage) and not any(text in value.text for text in own_texts):
+            quoted = [media for media in files if (media.data or b"") in value.text.encode(errors="replace")]
+            value = UserMessage.of(quoted) if len(quoted) == 1 else value
+        found.append(Located[Content](where, value))
+    return found
+
+
+def _is_text(media: Media) -> bool:
+    return media.media_type.startswith("text/")
 
 
 def _without_fillers(contents: list[Located[Content]], model_texts: set[str]) -> list[Located[Content]]:
@@ -176,6 +200,8 @@ def _difference(wanted: Media, seen: Media) -> str:
     if (wanted.data, wanted.url) != (seen.data, seen.url):
         return "other bytes" if wanted.data else "another URL"
     is_document = wanted.category == "document" and seen.media_type == "application/*"
+    if _is_text(wanted) and seen.media_type == "text/plain":
+        return ""
     return "" if is_document or fnmatch(wanted.media_type, seen.media_type) else "another type"
 
 

@@ -72,7 +72,8 @@ def _compare_result(
         yield place.passed(Kind.RESULT_PAIRING)
     # A correction, or the close of an open call, may be flagged or not.
     is_misflagged = isinstance(seen, WireResult) and seen.has_flag and seen.is_error != wanted.is_error
-    if is_misflagged and not tolerances.is_own_wording(pair, wanted):
+    is_inexpressible = wanted.is_error and "error-results" in pair.trace.gateway.lacks
+    if is_misflagged and not is_inexpressible and not tolerances.is_own_wording(pair, wanted):
         flags = {True: "flagged as an error", False: "not flagged"}
         yield place.failed(Kind.ERROR_FLAG, where, flags[wanted.is_error], flags[seen.is_error])
 

@@ -124,7 +124,9 @@ def _routing_tools(pair: RunPair, place: Place, at: int, tools: list[WireTool], 
 def _settings(pair: RunPair, place: Place, at: int, request: WireRequest) -> Iterator[Check]:
     """The script's reply is served whatever the request says, but a real model's would have been changed."""
     asked = pair.turns[at].request.options.given()
-    if request.tools and request.tool_choice != "auto" and asked.keys().isdisjoint(("tool_choice", "output_schema")):
+    # Placeholder tools are better forbidden than not.
+    is_limited = request.tool_choice == "forced" or (request.tool_choice != "auto" and pair.turns[at].request.tools)
+    if request.tools and is_limited and asked.keys().isdisjoint(("tool_choice", "output_schema")):
         kind = Kind.RESTRICTION if request.tool_choice == "forced" else Kind.TOOL_DEFINITION
         yield place.failed(kind, "the tool choice", "the model may call a tool or answer", request.tool_choice)
     reply, dialect = pair.turns[at].reply, pair.profile.dialect

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import isclose
 from typing import Any
 
+from swarm_runtime import InvalidInputError
 from swarm_runtime.features import needed_features
 from swarm_tck.judge import tolerances
 from swarm_tck.judge.checks import Check, Place
@@ -31,9 +32,10 @@ def values_at(request: WireRequest, paths: Sequence[str]) -> Iterator[tuple[str,
 
 
 def check_refusal(pair: RunPair, place: Place, call: GatewayCall) -> Check | None:
-    """None if the provider doesn't refuse this call."""
+    """None if the provider doesn't refuse this call, or if a bridge could not even put it to its library."""
     refusal = pair.profile.support.refusal_of(call.request, pair.profile.model)
-    if not refusal:
+    is_the_bridges = "feature-list" in pair.trace.gateway.lacks and isinstance(call.error, InvalidInputError)
+    if not refusal or is_the_bridges:
         return None
     sent = [pair.run.exchanges[at].request for at in call.exchanges[:1]]
     if refusal.is_about_media and sent and sent[0] and tolerances.converts_media(pair, call.request, sent[0]):

@@ -60,7 +60,7 @@ def _plain(mismatch: Mismatch) -> str:
     if values:
         return f"{kind}: {describe(*values)[0]}" if describe(*values) else str(kind)
     if kind in _RULE_KINDS and not mismatch.detail:
-        return f"a request is malformed: {mismatch.where or _gist(mismatch.seen)}"
+        return f"a request is malformed: {mismatch.where or 'it is not in the dialect of the provider'}"
     if kind in _RULE_KINDS:
         return f"{REFUSED}: {mismatch.detail}"
     if kind is Kind.RAISED and When.BROKEN_CALL in mismatch.place.situations:

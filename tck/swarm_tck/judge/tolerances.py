@@ -10,6 +10,7 @@ from pydantic_core import from_json
 from swarm_runtime import (
     ErrorKind,
     InvalidInputError,
+    Message,
     ModelOptions,
     ModelRequest,
     Redactor,
@@ -32,6 +33,8 @@ from swarm_tck.server.script import output_tool
 
 _NOT_JSON = object()
 _IMAGE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
+_CRASHES = (AttributeError, LookupError, NameError, AssertionError, ArithmeticError)
+_PRINTED_NULLS = ("None", "null", "undefined")
 _LONGEST_FILLER = 100
 _WRAPPER_KEYS = {"name", "id", "call_id", "tool_call_id", "type", "status", "success", "is_error", "isError"}
 
@@ -56,8 +59,14 @@ def _layers(value: object) -> list[object]:
     """Give a value, and what is left of it as each wrapper is taken off."""
     if not isinstance(value, dict):
         return [value]
+    if len(value) == 1 and isinstance(blocks := next(iter(value.values())), list) and _is_one_text_block(blocks):
+        return [value, blocks, blocks[0]["text"]]
     inner = [each for key, each in value.items() if len(value) == 1 or key not in _WRAPPER_KEYS]
     return [value, *_layers(inner[0])] if len(inner) == 1 else [value]
+
+
+def _is_one_text_block(blocks: list[object]) -> bool:
+    return len(blocks) == 1 and isinstance(blocks[0], dict) and blocks[0].keys() - {"type"} == {"text"}
 
 
 def result_says(result: ToolResult, wanted: str, *, is_error: bool = False) -> bool:
@@ -116,6 +125,8 @@ def keeps_option(pair: RunPair, at: int, request: WireRequest, name: str, values
         if options.tool_choice == "none":
             added = output_tool(pair.trace.scenario, request)
             return not offered or bool(added and list(request.named_tools) == [added.name])
+        if options.tool_choice == "required" and sorted(request.named_tools) == sorted(offered):
+            return request.tool_choice == "forced"
         is_the_only_one = len(offered) == 1 and options.tool_choice in ("required", offered[0])
         return is_the_only_one and request.tool_choice == "forced"
     if name == "parallel_tool_calls":
@@ -132,7 +143,8 @@ def _keeps_reasoning(pair: RunPair, wanted: ModelRequest, values: Sequence[objec
     if not values:
         return is_claude and (effort == "none" or wanted.messages[-1].role == "tool")
     if effort == "none":
-        return list(values) == ["minimal"] and not is_claude  # Some models can do no less.
+        least = "low" if "gpt-oss" in pair.profile.model else "minimal"  # Some models can do no less.
+        return list(values) == [least] and not is_claude
     return isinstance(effort, str) and all(each in (effort, "on") or isinstance(each, int) for each in values)
 
 
@@ -151,6 +163,9 @@ def may_decline(pair: RunPair, call: GatewayCall) -> bool:
     """It may refuse what the provider isn't known to take, or try in vain to download one of the kit's URLs."""
     if not needed_features(call.request) or call.exchanges or not call.error:
         return False
+    # A bridge declares what its library's interface can carry. One model may refuse some of that, but not by a crash.
+    if "feature-list" in pair.trace.gateway.lacks and not isinstance(call.error, _CRASHES):
+        return True
     may_download = any(media.url for media in media_of(call.request)) and not isinstance(call.error, InvalidInputError)
     return may_download or not pair.profile.support.surely_takes(call.request)
 
@@ -204,6 +219,23 @@ def without_filler_turns(pair: RunPair, contents: list[Located[Content]]) -> lis
         if isinstance(middle.value, Text) and middle.value.text.strip() not in said
     ]
     return [each for each in contents if each not in fillers]
+
+
+def without_stand_ins(told: Sequence[Message], contents: list[Located[Content]]) -> list[Located[Content]]:
+    """Some providers refuse a blank text or an empty turn of the assistant's, so a few words may stand in for each."""
+    turns = [message for message in told if message.role == "assistant"]
+    texts = [part.text for turn in turns for part in turn.parts if part.kind == "text"]
+    blanks = sum(not text.strip() for text in texts) + sum(not turn.parts for turn in turns)
+    if not blanks:
+        return contents
+    real = [text.strip() for text in texts if text.strip()]
+    stand_ins = [
+        each
+        for each in contents
+        if isinstance(each.value, Text) and 0 < len(text := each.value.text.strip()) <= _LONGEST_FILLER
+        if text not in _PRINTED_NULLS and not any(own in text for own in real)
+    ]
+    return [each for each in contents if each not in stand_ins] if len(stand_ins) <= blanks else contents
 
 
 def as_the_client_would_send(pair: RunPair, request: WireRequest) -> list[Located[Content]]:

@@ -88,6 +88,9 @@ class Example(_Model):
     given: str = ""
     returned: str = ""
     """What a gateway was called with, and what came back."""
+    library_call: str = ""
+    library_result: str = ""
+    """The same in the library's own terms, for a subject behind a bridge."""
     traffic: list[Traffic] = []
     """Up to the request at fault."""
     conversation: list[Step] = []

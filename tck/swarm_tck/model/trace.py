@@ -8,6 +8,7 @@ from pydantic import InstanceOf
 
 from swarm_runtime import ModelOptions, ModelReply, ModelRequest
 from swarm_tck.model.http import HttpRequest, HttpResponse, SentResponse
+from swarm_tck.model.lacks import Lack
 from swarm_tck.model.runner import NotedEvent, Outcome, Setup
 from swarm_tck.model.scenario import STREAMED_WAYS, Reply, Run, Scenario, Way
 from swarm_tck.model.wire import BrokenRule, WireRequest
@@ -57,6 +58,8 @@ class GatewayCall:
     pieces: tuple[str, ...]
     reply: ModelReply | None
     error: Exception | None
+    library: Any = None
+    """Behind a bridge, the library's own call: an object with `function`, `arguments` and `result`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +110,7 @@ class GatewayFacts:
     first_request: WireRequest | None = None
     """It was sent before any call had options, so it shows the gateway's own settings."""
     earlier_options: tuple[ModelOptions, ...] = ()
+    lacks: frozenset[Lack] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)

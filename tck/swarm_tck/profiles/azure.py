@@ -87,6 +87,7 @@ def _on_azure(profile: Profile) -> Profile:
         schema_defaults=(),
         rare_stops=(),
         echoes_key="",
+        shows_reasoning=True,  # It also serves other makers' models.
     )
 
 

@@ -77,6 +77,8 @@ class Profile:
     support: Support = field(default_factory=Support)
     reasoning_replay: Literal["nothing", "signature", "signature and text"] = "nothing"
     """What of its reasoning the provider needs back."""
+    shows_reasoning: bool = True
+    """Its replies can have reasoning."""
     binds_reasoning: bool = False
     """Some of its models refuse a signed block once the instructions, tools or messages before it have changed."""
     placeholder_signatures: tuple[bytes, ...] = ()

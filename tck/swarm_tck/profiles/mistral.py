@@ -131,7 +131,7 @@ PROFILES = [
             "model-length": f"{_SDK_TYPES}: the finish reasons",
             "error-finish": f"{_SDK_TYPES}: the finish reasons",
         },
-        call_id="Call{:05}",
+        call_id="C{:08}",
         never_sends=_never_sends,
         encode_error=_error,
         errors=[

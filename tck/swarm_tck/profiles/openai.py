@@ -167,6 +167,7 @@ CHAT = Profile(
     path="/v1/chat/completions",
     support=_CHAT_SUPPORT,
     header_fault=header_fault,
+    shows_reasoning=False,
     rules=[*openai_chat.SHARED.found, *openai_chat.AT_OPENAI.found, *_BY_MODEL.found],
     sometimes={
         "openai-fields": "pydantic/pydantic-ai:tests/cassettes/test_dbos/test_dbos_agent_iter.yaml#0",

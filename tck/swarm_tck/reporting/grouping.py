@@ -5,10 +5,12 @@ apart, so they have different causes. Within a part, a symptom joins a more comm
 of which it is only a vaguer form.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from swarm_runtime import Stop
 from swarm_tck.judge.kinds import Kind, When
 from swarm_tck.judge.symptoms import MISREAD, QUIRK, REFUSED, TEXTS
 from swarm_tck.model.report import CaseResult, Violation
@@ -54,6 +56,7 @@ _OF_REQUESTS = {
 _TOPICS = {"STREAM-04": "LIFE-08", "LIFE-06": "LIFE-05", "DELEG-02": "ROUTE-03"}
 _RARE, _USUAL = 0.03, 0.25
 _MANY = 3
+_ERROR_CLASS = re.compile(r"\b[A-Z]\w+Error\b")
 
 _Turn: TypeAlias = tuple[int, float]
 
@@ -64,6 +67,9 @@ class _Symptom:
     turns: dict[str, _Turn] = field(default_factory=dict)
     """By case, where it first shows."""
     causes: set[str] = field(default_factory=set)
+    expected: set[str] = field(default_factory=set)
+    errors: set[str] = field(default_factory=set)
+    """The classes of the exceptions that were seen."""
     share: float = 1
     """Of the cases that were judged."""
 
@@ -104,13 +110,14 @@ def groups_in(cases: Sequence[CaseResult]) -> list[list[str]]:
                 run, request = violation.turn
                 symptom.turns[case.id] = run, float("inf") if request is None else request
                 symptom.causes.add(violation.requirement)
+                symptom.expected.add(violation.expected)
+                symptom.errors |= set(_ERROR_CLASS.findall(violation.seen)) - {"GatewayError"}
     judged = sum(case.verdict not in ("not-run", "unsupported") for case in cases)
     groups: list[list[_Symptom]] = []
+    tests = (_is_alike, _follows, _is_vaguer, _is_an_effect)
     for symptom in sorted(symptoms.values(), key=_rank):
         symptom.share = len(symptom.turns) / max(judged, 1)
-        if group := next(
-            (each for test in (_is_alike, _follows, _is_vaguer) for each in groups if test(symptom, each)), None
-        ):
+        if group := next((each for test in tests for each in groups if test(symptom, each)), None):
             group.append(symptom)
         else:
             groups.append([symptom])
@@ -183,6 +190,20 @@ def _could_cause(cause: _Symptom, effect: _Symptom) -> bool:
     return cause.part == effect.part or "course" in (cause.part, effect.part)
 
 
+def _is_an_effect(symptom: _Symptom, group: list[_Symptom]) -> bool:
+    """Some differences are how another defect looks in a case that was written for something else."""
+    main = group[0]
+    if main.head == Kind.RAISED and symptom.errors and symptom.errors <= main.errors:
+        return symptom.head in (Kind.RAISED, Kind.ERROR_MESSAGE)
+    if symptom.head == Kind.STOP:
+        return main.head == Kind.CALL_LOST and symptom.expected == {Stop.TOOL_CALLS}
+    if symptom.head == Kind.TEXT_HELD:
+        return main.share >= _USUAL / 3 and (main.head == Kind.RAISED or "lost" in main.detail)
+    if symptom.head == Kind.ERROR_MESSAGE:
+        return main.head == Kind.ERROR_HIDDEN and len(symptom.turns) <= _MANY
+    return symptom.head == REFUSED and main.part == "reasoning" and "reasoning" in symptom.detail
+
+
 def _is_vaguer(symptom: _Symptom, group: list[_Symptom]) -> bool:
     if symptom.detail == When.PARENT_WENT_ON and len(symptom.turns) == 1:
         return symptom.head == group[0].head  # One kind of failure ends wrongly, also in a delegate.
@@ -194,4 +215,5 @@ def _is_vaguer(symptom: _Symptom, group: list[_Symptom]) -> bool:
     # Two kinds of difference that are both common, and never meet, are two defects.
     near = [other for other in group if other.part == symptom.part]
     has_met = any(other.head == symptom.head or other.turns.keys() & symptom.turns.keys() for other in near)
-    return symptom.is_vague and bool(near) and (has_met or len(symptom.turns) <= _MANY)
+    is_dwarfed = any(len(symptom.turns) <= _MANY < len(other.turns) for other in near)
+    return symptom.is_vague and (has_met or is_dwarfed)

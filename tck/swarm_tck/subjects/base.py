@@ -1,7 +1,7 @@
 """What every kind of subject declares."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeAlias
 
 from swarm_tck._util.errors import KitError
@@ -19,6 +19,8 @@ class Endpoint:
     model: str
     dialect: str
     provider: str = ""
+    headers: dict[str, str] = field(default_factory=dict, hash=False)
+    """More headers for each request. Only a proxy's endpoint has any."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,8 @@ class Subject:
     """The model to ask for, where the provider's rules depend on it. By default, the profile's."""
     allow: Collection[str] = ()
     """Addresses that it may connect to besides the endpoint: `host:port`, `host`, or a Unix socket's path."""
+    use_environment: bool = False
+    """During its cases, point the environment variables of the provider's official SDK at the endpoint."""
     kind: ClassVar[str]
 
     def __post_init__(self) -> None:

@@ -1,11 +1,12 @@
 """The subjects that are judged on conversations: whole runtimes, and gateways in Python or in another process."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, ClassVar, TypeAlias
 
-from swarm_runtime import Gateway, ToolBridge
+from swarm_runtime import ToolBridge
 from swarm_tck._util.errors import KitError, unknown
 from swarm_tck.model.runner import KitTool, Setup
 from swarm_tck.subjects.base import Endpoint, ModelCall, Subject, reserved_delegate, reserved_handoff
@@ -66,7 +67,17 @@ class AnyGatewaySubject(Subject):
 
 @dataclass(frozen=True, kw_only=True)
 class GatewaySubject(AnyGatewaySubject):
-    build: Callable[[Endpoint], Gateway]
+    build: Callable[[Endpoint], Any]
+    """It gives a gateway, or a library's own model object or function, for which the kit finds a bridge."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProxySubject(AnyGatewaySubject):
+    """A server that takes requests in the dialect `front`, and makes its own in `dialect`."""
+
+    front: str
+    start: Callable[[Endpoint], AbstractContextManager[Endpoint]]
+    """It starts the proxy against the kit's endpoint, and yields the endpoint at which the proxy serves `front`."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,11 @@ def registered() -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in entry_points(group=GROUP)}
 
 
+def extra_of(entry: EntryPoint) -> str:
+    """`EntryPoint.extras` would split a name at its hyphen."""
+    return entry.value.partition("[")[2].rstrip("] ")
+
+
 @contextmanager
 def importable(root: Path) -> Iterator[None]:
     """Let subjects be imported from this folder, as they could be under `python -m pytest`."""
@@ -45,9 +50,8 @@ def _load_registered(name: str) -> object:
     try:
         return entry.load()
     except ImportError as error:
-        if not entry.extras or not entry.dist:
+        if not (extras := extra_of(entry)) or not entry.dist:
             raise _import_failure(name, error) from None
-        extras = ",".join(entry.extras)
         raise KitError(
             f"subject {name!r} needs the `{extras}` extra of {entry.dist.name} ({error}). "
             f'Install the package again with it: from a checkout, pip install ".[{extras}]"'

@@ -91,7 +91,7 @@ class Suite(ABC):
             return CaseResult(id=case.id, verdict="not-run", covers=list(case.covers), reason="the subject can't start")
         harness = self._harness = self._harness or self.make_harness()
         result, errors, since = CaseResult(id=case.id, verdict="error"), [], perf_counter()
-        with harness.guard.watching():
+        with harness.surrounding():
             try:
                 if not self._is_usable:
                     self.start()

@@ -88,7 +88,7 @@ class ConversationSuite(Suite):
     def start(self) -> None:
         self.harness.start()
         self.unsupported = support.unsupported_requirements(
-            self.subject, self.profile, self.harness.ways, self.harness.gateway.features
+            self.subject, self.profile, self.harness.ways, self.harness.gateway
         )
 
     def take_late_cases(self) -> list[str]:
@@ -103,7 +103,7 @@ class ConversationSuite(Suite):
         result = CaseResult(id=scenario.id, verdict="unsupported", covers=scenario.covers)
         self.last_failures = ()
         try:
-            scenario = support.fitted_to(self.subject, scenario, self.harness.gateway.features)
+            scenario = support.fitted_to(self.subject, scenario, self.harness.gateway)
             ways = support.usable_ways(self.subject, self.profile, scenario, self.harness.ways)
         except UnsupportedError as reason:
             result.reason = str(reason)

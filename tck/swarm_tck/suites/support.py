@@ -5,13 +5,15 @@ from zlib import crc32
 
 from swarm_runtime.options import NO_OPTIONS, OPTION_NAMES
 from swarm_tck.cases.functions import UnsupportedError
+from swarm_tck.model.lacks import Lack, unjudged_requirements, why_unsupported
 from swarm_tck.model.scenario import STREAMED_WAYS, Scenario, Way
-from swarm_tck.model.trace import RecordedReply
+from swarm_tck.model.trace import GatewayFacts, RecordedReply
+from swarm_tck.profiles import profile_for
 from swarm_tck.profiles.base import Profile
 from swarm_tck.server.script import Script
 from swarm_tck.spec import REQUIREMENTS
 from swarm_tck.subjects.base import reserved_delegate, reserved_handoff
-from swarm_tck.subjects.conversation import EVIDENCE, ConversationSubject
+from swarm_tck.subjects.conversation import EVIDENCE, ConversationSubject, ProxySubject
 
 _ROUTING = {"handoff": "handoffs", "delegate": "delegates"}
 _GATEWAYS_ONLY = "it is judged at a gateway's own boundary"
@@ -24,14 +26,14 @@ _FEATURE_GROUPS = {
 
 
 def unsupported_requirements(
-    subject: ConversationSubject, profile: Profile, ways: Sequence[Way], features: frozenset[str]
+    subject: ConversationSubject, profile: Profile, ways: Sequence[Way], gateway: GatewayFacts
 ) -> dict[str, str]:
     lacking = {name: _undeclared(name) for name in EVIDENCE if name not in subject.evidence}
     lacking |= {kind: f"the subject has no {edges}" for kind, edges in _ROUTING.items() if not getattr(subject, kind)}
     if not subject.handoff and not subject.delegate:
         lacking["routing"] = "the subject has no handoffs and no delegates"
     for need, names in _FEATURE_GROUPS.items():
-        if features.isdisjoint(names):
+        if gateway.features.isdisjoint(names):
             lacking[need] = _not_among_features(subject, names, "or")
     if subject.kind != "gateway":
         lacking["gateway"] = _GATEWAYS_ONLY
@@ -45,11 +47,19 @@ def unsupported_requirements(
         lacking["sync"] = "the subject has no sync way of calling"
     if not set(ways) & set(STREAMED_WAYS):
         lacking["stream"] = "the subject has no stream way of calling"
-    return {each.id: lacking[need] for each in REQUIREMENTS.values() for need in each.needs if need in lacking}
+    if isinstance(subject, ProxySubject):
+        lacking["sync"] = "a proxy is no part of its caller's process"
+    unsupported = {each.id: lacking[need] for each in REQUIREMENTS.values() for need in each.needs if need in lacking}
+    if _hides_reasoning(profile):
+        unsupported["WIRE-04"] = _no_reasoning(profile)
+    return unsupported | unjudged_requirements(gateway.lacks)
 
 
-def fitted_to(subject: ConversationSubject, scenario: Scenario, features: frozenset[str]) -> Scenario:
+def fitted_to(subject: ConversationSubject, scenario: Scenario, gateway: GatewayFacts) -> Scenario:
     """Take away the edges of a kind that the subject lacks. Raise UnsupportedError if the scenario needs more."""
+    features = gateway.features
+    if inexpressible := gateway.lacks and sorted(gateway.lacks & _interface_needed(scenario)):
+        raise UnsupportedError(why_unsupported(inexpressible[0]))
     if "output_schema" not in features and any(isinstance(each, RecordedReply) for each in scenario.replies()):
         # A recording's bytes are worth replaying even without the schema that brought them about.
         runs = [run.model_copy(update={"options": NO_OPTIONS}) for run in scenario.runs]
@@ -85,6 +95,14 @@ def usable_ways(subject: ConversationSubject, profile: Profile, scenario: Scenar
     ways = [way for way in scenario.ways if way in has]
     if not ways:
         raise UnsupportedError(f"the subject has no {' or '.join(scenario.ways)} way of calling")
+    if _hides_reasoning(profile) and any(reply.reasoning for reply in scenario.replies()):
+        raise UnsupportedError(_no_reasoning(profile))
+    if isinstance(subject, ProxySubject):
+        ways = _expressible_ways(subject, profile_for(subject.front, "compatible"), scenario, ways)
+    return _expressible_ways(subject, profile, scenario, ways)
+
+
+def _expressible_ways(subject: ConversationSubject, profile: Profile, scenario: Scenario, ways: list[Way]) -> list[Way]:
     script = Script(scenario, ways[0], profile, subject=subject)
     reasons = {
         streamed: script.inexpressible_part(streamed=streamed) for streamed in {way in STREAMED_WAYS for way in ways}
@@ -114,6 +132,14 @@ def _not_among_features(subject: ConversationSubject, names: Sequence[str], join
     return f"the gateway's `features` don't include {listed}"
 
 
+def _hides_reasoning(profile: Profile) -> bool:
+    return not profile.shows_reasoning and not profile.meets_other_quirks
+
+
+def _no_reasoning(profile: Profile) -> str:
+    return f"{profile.label} never shows its reasoning"
+
+
 def _undeclared(evidence: str) -> str:
     return f"the subject does not declare {evidence!r}: {EVIDENCE[evidence]}"
 
@@ -130,3 +156,16 @@ def _evidence_needed(scenario: Scenario) -> Iterator[str]:
         yield "neutral-history"
     if any(reply.failure and reply.failure.kind.startswith("stall") for reply in scenario.replies()):
         yield "timeout"
+
+
+def _interface_needed(scenario: Scenario) -> set[Lack]:
+    needed: set[Lack] = set()
+    for reply in scenario.replies():
+        recorded = reply.decoded if isinstance(reply, RecordedReply) else None
+        if (stop := recorded.stop if recorded else reply.stop) and not stop.whole:
+            needed.add("stop-reasons")
+        if reply.reasoning or (recorded and any(part.kind == "reasoning" for part in recorded.parts)):
+            needed.add("reasoning")
+        if reply.failure and reply.failure.kind.startswith("stall"):
+            needed.add("timeout")
+    return needed

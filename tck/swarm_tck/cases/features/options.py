@@ -8,7 +8,7 @@ from swarm_runtime import ModelOptions
 from swarm_tck.cases.features.claims import claimed_at
 from swarm_tck.cases.fixtures import DONE, LOOKUP, REFUND, SOLO
 from swarm_tck.cases.shorthand import case, handoff, lookup, run, tool_turn
-from swarm_tck.model.scenario import Agent, Scenario
+from swarm_tck.model.scenario import Agent, Call, Scenario
 from swarm_tck.profiles.base import Profile
 
 _VALUES: dict[str, tuple[str, dict[str, Any]]] = {
@@ -70,7 +70,10 @@ def _single_calls() -> Iterator[Scenario]:
     for name, (about, given) in _VALUES.items():
         yield case(f"option/{name}", about, "OPTION-01", SOLO, run(DONE, options=ModelOptions(**given)))
     for name, (about, given) in _CHOICES.items():
-        yield case(f"option/choice-{name}", about, "OPTION-03", SOLO, run(DONE, options=ModelOptions(**given)))
+        options = ModelOptions(**given)
+        # A library may check that the model kept to a forced choice, so the reply does.
+        forced = [Call(tool=options.named_tool or "ping")] if options.forces_a_call else []
+        yield case(f"option/choice-{name}", about, "OPTION-03", SOLO, run(*forced, DONE, options=options))
     no_calls = run(DONE, options=ModelOptions(tool_choice="none"), history=tool_turn(["call_1"]), prompt=None)
     yield case(
         "option/choice-none-after-calls",

@@ -11,6 +11,7 @@ from typing import Literal
 from swarm_runtime import GatewayError, ModelReply, ModelRequest
 from swarm_tck.harness.command import protocol
 from swarm_tck.harness.command.process import Process
+from swarm_tck.harness.gateway import note_library_call
 from swarm_tck.subjects.base import Endpoint
 
 _log = logging.getLogger("standard error")  # where the judge looks for keys and secrets
@@ -34,7 +35,7 @@ class CommandGateway:
             finally:
                 process.close()
         else:
-            self.features = ready.features
+            self.features, self.lacks = ready.features, ready.lacks
             for method in {"complete", "stream"} - set(ready.methods):
                 setattr(self, f"a{method}", None)
 
@@ -74,6 +75,8 @@ class CommandGateway:
                 process.send(protocol.Cancel(id=call))
             if printed := process.new_stderr():
                 _log.info(printed)
+        if isinstance(said, protocol.Reply | protocol.Error) and said.library:
+            note_library_call(said.library)
         if isinstance(said, protocol.Error):
             raise GatewayError(said.message, **said.model_dump(include={"transient", "kind", "status", "retry_after"}))
         if not isinstance(said, protocol.Reply):

@@ -7,6 +7,7 @@ from pydantic import Field, TypeAdapter
 from swarm_runtime import ErrorKind, Message, ModelOptions, Part, Stop, Usage
 from swarm_runtime.history import unused_parts
 from swarm_runtime.options import OPTION_NAMES
+from swarm_tck.model.lacks import Lack
 from swarm_tck.model.scenario import Data
 from swarm_tck.subjects.base import Endpoint
 
@@ -58,6 +59,16 @@ class Ready(Data):
     methods: list[Literal["complete", "stream"]] = Field(min_length=1)
     features: list[str] = []
     """The options and media that it can carry, by the names of a Python gateway's `features`."""
+    lacks: list[Lack] = []
+    """For a bridge to a library, what that library's interface can't express."""
+
+
+class LibraryCall(Data):
+    """A bridge's own call of its library, which a finding shows."""
+
+    function: str
+    arguments: dict[str, Any]
+    result: Any = None
 
 
 class TextPiece(Data):
@@ -72,6 +83,7 @@ class Reply(Data):
     parts: tuple[Annotated[Part, Field(discriminator="kind")], ...]
     stop: Stop
     usage: Usage | None = None
+    library: LibraryCall | None = None
 
 
 class Error(Data):
@@ -84,6 +96,7 @@ class Error(Data):
     status: int | None = None
     retry_after: float | None = None
     """The seconds that the provider asked to wait."""
+    library: LibraryCall | None = None
 
 
 Said = Ready | TextPiece | Reply | Error

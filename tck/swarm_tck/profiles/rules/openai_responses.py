@@ -83,7 +83,9 @@ def _stranded_reasoning(request: WireRequest) -> Iterator[str]:
         if item["type"] == "reasoning" and item.get("id"):
             follower = items[index + 1] if index + 1 < len(items) else {"role": "user"}
             is_models = follower.get("role", "assistant") == "assistant" and not follower["type"].endswith("_output")
-            if not is_models or not follower.get("id"):
+            # The Vercel AI SDK refers to stored reasoning, and on purpose sends the call after it with no id.
+            may_lack_id = request.is_recalled and follower.get("type") == "function_call"
+            if not is_models or not (follower.get("id") or may_lack_id):
                 yield f"input[{index}]"
 
 

@@ -5,10 +5,10 @@ import json
 from pydantic_ai import messages as ai
 from pydantic_core import to_jsonable_python
 
-from swarm_adapters.frameworks import STOPS
-from swarm_adapters.pydantic_ai.requests import DATA_KEY
-from swarm_adapters.support import read_stop
-from swarm_runtime import GatewayError, ModelReply, Part, Reasoning, Stop, Text, ToolCall, Usage
+from swarm_adapters.bridges.base import BridgeReply
+from swarm_adapters.bridges.pydantic_ai.requests import DATA_KEY
+from swarm_adapters.bridges.shared import STOPS, stop_of, usage_of
+from swarm_runtime import GatewayError, Part, Reasoning, Stop, Text, ToolCall
 
 _KEPT = ("id", "signature", "provider_name", "provider_details")
 
@@ -21,28 +21,32 @@ def text_in(event: ai.ModelResponseStreamEvent) -> str:
     return ""
 
 
-def has_finish_reason(response: ai.ModelResponse) -> bool:
-    """Pydantic AI may say "stop" where the provider said nothing. The details hold the provider's own word."""
-    return response.finish_reason not in (None, "stop") or "finish_reason" in (response.provider_details or {})
+def refusal_in(response: ai.ModelResponse) -> str:
+    refusal = (response.provider_details or {}).get("refusal")
+    return refusal if isinstance(refusal, str) and not response.text else ""
 
 
-def read_reply(response: ai.ModelResponse) -> ModelReply:
-    details = response.provider_details or {}
-    if response.state != "complete":
-        raise GatewayError(f"the reply is {response.state}", transient=True)
+def read_reply(response: ai.ModelResponse) -> BridgeReply:
+    details, counts = response.provider_details or {}, response.usage
+    if (state := getattr(response, "state", "complete")) != "complete":
+        raise GatewayError(f"the reply is {state}", transient=True)
     own_reason = str(details.get("finish_reason") or "").lower()
-    if response.finish_reason == "error" and STOPS.get(own_reason) is not Stop.MALFORMED:
+    if response.finish_reason == "error" and STOPS.get(own_reason, Stop.ANSWER).whole:
         raise GatewayError(f"the provider ended its reply with {own_reason or 'error'!r}", transient=True)
     parts = [
         _part(part) for part in response.parts if isinstance(part, ai.TextPart | ai.ThinkingPart | ai.ToolCallPart)
     ]
-    if not response.text and isinstance(refusal := details.get("refusal"), str):
+    if refusal := refusal_in(response):
         parts.append(Text(refusal))
-    # Pydantic AI says "stop", or nothing, for a reason that it doesn't know.
+    # Pydantic AI says "stop", or nothing, where it doesn't know the reason. The details hold the provider's own word.
     is_unusual = response.finish_reason in ("length", "content_filter")
-    stop = read_stop(response.finish_reason if is_unusual else own_reason, STOPS, parts)
-    usage = Usage(response.usage.input_tokens, response.usage.output_tokens)
-    return ModelReply(tuple(parts), stop, None if response.usage.unmeasured_requests else usage)
+    stop = stop_of(response.finish_reason if is_unusual else own_reason, parts)
+    has_reason = response.finish_reason not in (None, "stop") or "finish_reason" in details
+    reasoning = counts.details.get("reasoning_tokens") or counts.details.get("thoughts_tokens")
+    cache = counts.cache_read_tokens, counts.cache_write_tokens
+    return BridgeReply(
+        tuple(parts), stop, usage_of(counts.input_tokens, counts.output_tokens, *cache, reasoning), has_reason
+    )
 
 
 def _part(part: ai.TextPart | ai.ThinkingPart | ai.ToolCallPart) -> Part:

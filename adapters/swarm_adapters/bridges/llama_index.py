@@ -1,0 +1,134 @@
+"""A bridge to any LlamaIndex LLM that can call functions."""
+
+import json
+from collections.abc import AsyncGenerator, Generator
+from typing import Any, NoReturn
+
+from llama_index.core.base.llms import types
+from llama_index.core.llms.function_calling import FunctionCallingLLM
+from llama_index.core.tools import FunctionTool, ToolMetadata
+
+from swarm_adapters.bridges.base import Bridge, BridgeReply
+from swarm_adapters.bridges.shared import class_with_schema, content_of, field_values, option_fields, stop_of
+from swarm_adapters.bridges.streams import aclosed_after, closed_after
+from swarm_runtime import (
+    AssistantMessage,
+    InvalidInputError,
+    Message,
+    ModelRequest,
+    Part,
+    Reasoning,
+    Text,
+    ToolCall,
+    ToolSpec,
+)
+from swarm_runtime.messages import InputPart
+
+
+class LlamaIndexBridge(Bridge):
+    """It calls the LLM as LlamaIndex's own FunctionAgent does. A response has no field for its ending or its usage."""
+
+    lacks = frozenset({"timeout", "stop-reasons", "usage", "error-results"})
+
+    def __init__(self, llm: FunctionCallingLLM) -> None:
+        if not isinstance(llm, FunctionCallingLLM) or not llm.metadata.is_function_calling_model:
+            raise InvalidInputError(f"this {type(llm).__name__} can't call functions. See `is_function_calling_model`")
+        super().__init__(
+            complete="chat_with_tools",
+            acomplete="achat_with_tools",
+            stream="stream_chat_with_tools",
+            astream="astream_chat_with_tools",
+        )
+        self._llm, self._fields = llm, option_fields(llm)
+        media = ("image", "document", "audio", "media_url", "media_in_results")
+        self.features = {*self._fields, *media, "tool_choice", "parallel_tool_calls"}
+
+    def _write(self, request: ModelRequest) -> dict[str, Any]:
+        options = request.options
+        system = [types.ChatMessage(role="system", content=request.instructions)] if request.instructions else []
+        # LlamaIndex can require some call. For any other choice, it is offered only what may be called.
+        specs = [
+            each for each in request.tools if options.tool_choice != "none" and options.named_tool in (None, each.name)
+        ]
+        return {
+            "tools": [_tool(spec) for spec in specs],
+            "chat_history": system + [self._message(each) for each in request.messages],
+            "allow_parallel_tool_calls": options.parallel_tool_calls is not False,
+            "tool_required": options.forces_a_call,
+            "fields": field_values(options, self._fields),
+        }
+
+    def _message(self, message: Message) -> types.ChatMessage:
+        if message.role == "assistant":
+            return self._turn(message)
+        blocks = [_block(part) for part in content_of(message)]
+        extra = {"tool_call_id": message.call_id} if message.role == "tool" else {}
+        return types.ChatMessage(role=message.role, blocks=blocks, additional_kwargs=extra)
+
+    def _turn(self, message: AssistantMessage) -> Any:
+        own, is_unchanged = self._recall(message)
+        if is_unchanged:
+            return own
+        blocks: list[Any] = [block for block in own.blocks if block.block_type == "thinking"] if own else []
+        blocks += [types.TextBlock(text=message.text)] if message.text or not message.calls else []
+        blocks += [
+            types.ToolCallBlock(tool_call_id=call.id, tool_name=call.name, tool_kwargs=json.loads(call.arguments))
+            for call in message.calls
+        ]
+        extra = {name: value for name, value in own.additional_kwargs.items() if name != "tool_calls"} if own else {}
+        return types.ChatMessage(role="assistant", blocks=blocks, additional_kwargs=extra)
+
+    def _call(self, way: str, arguments: dict[str, Any]) -> Any:
+        llm = self._llm.model_copy(update=arguments["fields"]) if arguments["fields"] else self._llm
+        return getattr(llm, self._functions[way])(**{k: v for k, v in arguments.items() if k != "fields"})
+
+    def _complete(self, arguments: dict[str, Any]) -> Any:
+        return self._call("complete", arguments)
+
+    async def _acomplete(self, arguments: dict[str, Any]) -> Any:
+        return await self._call("acomplete", arguments)
+
+    def _stream(self, arguments: dict[str, Any]) -> Generator[Any, None, None]:
+        """Each response of a stream holds all that came before it."""
+        yield types.ChatResponse(message=types.ChatMessage(role="assistant"))
+        with closed_after(self._call("stream", arguments)) as responses:
+            for response in responses:
+                yield response.delta or ""
+                yield response
+
+    async def _astream(self, arguments: dict[str, Any]) -> AsyncGenerator[Any, None]:
+        yield types.ChatResponse(message=types.ChatMessage(role="assistant"))
+        async with aclosed_after(await self._call("astream", arguments)) as responses:
+            async for response in responses:
+                yield response.delta or ""
+                yield response
+
+    def _read(self, result: types.ChatResponse) -> BridgeReply:
+        parts: list[Part] = []
+        for block in result.message.blocks:
+            if isinstance(block, types.TextBlock):
+                parts.append(Text(block.text))
+            elif isinstance(block, types.ThinkingBlock):
+                parts.append(Reasoning(block.content or ""))
+        selections = self._llm.get_tool_calls_from_response(result, error_on_no_tool_call=False)
+        parts += [ToolCall(each.tool_id, each.tool_name, json.dumps(each.tool_kwargs)) for each in selections]
+        return BridgeReply(self._remember(result.message, parts), stop_of(None, parts))
+
+
+def _tool(spec: ToolSpec) -> FunctionTool:
+    return FunctionTool(_never_called, ToolMetadata(spec.description, spec.name, class_with_schema(spec.parameters)))
+
+
+def _block(part: InputPart) -> Any:
+    if part.kind == "text":
+        return types.TextBlock(text=part.text)
+    if part.category == "image":
+        return types.ImageBlock(image=part.data, url=part.url, image_mimetype=part.media_type)
+    if part.category == "audio":
+        audio_format = part.media_type.removeprefix("audio/").replace("mpeg", "mp3")
+        return types.AudioBlock(audio=part.data, url=part.url, format=audio_format)
+    return types.DocumentBlock(data=part.data, url=part.url, document_mimetype=part.media_type, title="document")
+
+
+def _never_called() -> NoReturn:
+    raise NotImplementedError("the runtime runs the tools")

@@ -1,0 +1,1 @@
+"""AutoGen's Swarm team, as a runtime subject."""
