@@ -144,3 +144,9 @@ def test_the_error_flag_of_a_result_is_dropped(provider):
     create("anthropic", provider, history(is_error=True), tools=TOOLS)
     [result] = provider.requests[0]["messages"][2]["content"]
     assert result == {"type": "tool_result", "tool_use_id": "call_1", "content": "No."}
+
+
+def test_cached_tokens_are_not_counted(provider):
+    usage = {"input_tokens": 100, "cache_read_input_tokens": 900, "output_tokens": 1}
+
+    assert create("anthropic", provider, answer=WHOLE["anthropic"] | {"usage": usage}).usage.prompt_tokens == 100

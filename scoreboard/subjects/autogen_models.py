@@ -5,6 +5,6 @@ OPENAI = "autogen_ext.models.openai:OpenAIChatCompletionClient"
 ANTHROPIC = "autogen_ext.models.anthropic:AnthropicChatCompletionClient"
 
 SUBJECTS = [
-    entry("autogen-openai", CHAT, "openai", usual(OPENAI, max_retries=0, model_info=INFO)),
+    entry("autogen-openai", CHAT, "openai", usual(OPENAI, max_retries=0)),
     entry("autogen-anthropic", MESSAGES, "anthropic", usual(ANTHROPIC, max_retries=0, model_info=INFO)),
 ]

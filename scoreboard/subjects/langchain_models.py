@@ -1,6 +1,8 @@
 from subjects import CHAT, CONVERSE, GEMINI, MESSAGES, OLLAMA, RESPONSES, bedrock_client, entry, made, usual
 
 OPENAI = "langchain_openai:ChatOpenAI"
+# At their vendor's own address, these classes check for a cut stream unasked. Any other base URL switches that off.
+VENDOR_DEFAULTS = {"max_retries": 0, "require_finish_signal": True}
 
 
 def azure(e):
@@ -29,10 +31,10 @@ def ollama(e):
 
 
 SUBJECTS = [
-    entry("langchain-openai", CHAT, "openai", usual(OPENAI, max_retries=0, stream_usage=True)),
-    entry("langchain-openai-responses", RESPONSES, "openai", usual(OPENAI, max_retries=0, use_responses_api=True)),
+    entry("langchain-openai", CHAT, "openai", usual(OPENAI, stream_usage=True, **VENDOR_DEFAULTS)),
+    entry("langchain-openai-responses", RESPONSES, "openai", usual(OPENAI, use_responses_api=True, **VENDOR_DEFAULTS)),
     entry("langchain-openai-azure", CHAT, "azure", azure),
-    entry("langchain-anthropic", MESSAGES, "anthropic", usual("langchain_anthropic:ChatAnthropic", max_retries=0)),
+    entry("langchain-anthropic", MESSAGES, "anthropic", usual("langchain_anthropic:ChatAnthropic", **VENDOR_DEFAULTS)),
     entry(
         "langchain-google-genai",
         GEMINI,

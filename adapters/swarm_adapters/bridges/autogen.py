@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from swarm_adapters.bridges.base import Bridge, BridgeReply
 from swarm_adapters.bridges.shared import stop_of, usage_of, with_batches
 from swarm_adapters.bridges.streams import aclosed_after
+from swarm_adapters.tool_schemas import inlined
 from swarm_runtime import Message, ModelRequest, Part, Reasoning, Text, ToolCall, ToolResult, ToolSpec
 
 
@@ -75,7 +76,8 @@ def _message(message: Message | list[ToolResult]) -> models.LLMMessage:
 
 
 def _schema(spec: ToolSpec) -> Any:
-    return {"name": spec.name, "description": spec.description, "parameters": deepcopy(dict(spec.parameters))}
+    """AutoGen's form of a schema has no definitions, so its own tools put each one in its place."""
+    return {"name": spec.name, "description": spec.description, "parameters": inlined(deepcopy(dict(spec.parameters)))}
 
 
 class _NamedTool(BaseTool[BaseModel, str]):

@@ -65,7 +65,7 @@ class HaystackBridge(Bridge):
         text = message.text if message.text or not calls else None
         if own is None:
             return hay.ChatMessage.from_assistant(text, tool_calls=calls)
-        calls = [replace(call, extra=earlier.extra) for call, earlier in zip(calls, own.tool_calls, strict=False)]
+        calls = [_like(earlier, call) for call, earlier in zip(calls, own.tool_calls, strict=False)]
         return hay.ChatMessage.from_assistant(text, own.meta, tool_calls=calls, reasoning=own.reasoning)
 
     def _complete(self, arguments: dict[str, Any]) -> Any:
@@ -85,7 +85,9 @@ class HaystackBridge(Bridge):
         try:
             while (text := await texts.get()) is not None:
                 yield text
-            yield await running
+            result = await running
+            yield _refusal_in(result["replies"][0])  # A refusal has no chunks of text.
+            yield result
         finally:
             running.cancel()
             await asyncio.gather(running, return_exceptions=True)
@@ -94,12 +96,29 @@ class HaystackBridge(Bridge):
         message = result["replies"][0]
         parts: list[Part] = [Reasoning(each.reasoning_text) for each in message.reasonings]
         parts += [Text(text) for text in message.texts]
-        parts += [ToolCall(call.id or "", call.tool_name, json.dumps(call.arguments)) for call in message.tool_calls]
+        if refusal := _refusal_in(message):
+            parts.append(Text(refusal))
+        parts += [ToolCall(_id_of(call), call.tool_name, json.dumps(call.arguments)) for call in message.tool_calls]
         stop = stop_of(message.meta.get("finish_reason"), parts)
         return BridgeReply(self._remember(message, parts), stop, _usage(message.meta.get("usage") or {}))
 
 
-def _usage(counts: dict[str, Any]) -> Usage | None:
+def _refusal_in(message: hay.ChatMessage) -> str:
+    return "" if any(message.texts) else message.meta.get("refusal") or ""
+
+
+def _id_of(call: hay.ToolCall) -> str:
+    """From the Responses API, `id` is that of the item, and the id that a result answers is an extra."""
+    return str((call.extra or {}).get("call_id", call.id) or "")
+
+
+def _like(earlier: hay.ToolCall, call: hay.ToolCall) -> hay.ToolCall:
+    if earlier.extra and "call_id" in earlier.extra:
+        return replace(call, id=earlier.id, extra=earlier.extra | {"call_id": call.id})
+    return replace(call, extra=earlier.extra)
+
+
+def _usage(counts: dict[str, Any]) -> Usage:
     """Generators give the totals OpenAI's names. The counts that Claude and Gemini keep apart stay as they came."""
 
     def total(*names: str) -> int:

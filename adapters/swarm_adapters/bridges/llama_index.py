@@ -9,7 +9,14 @@ from llama_index.core.llms.function_calling import FunctionCallingLLM
 from llama_index.core.tools import FunctionTool, ToolMetadata
 
 from swarm_adapters.bridges.base import Bridge, BridgeReply
-from swarm_adapters.bridges.shared import class_with_schema, content_of, field_values, option_fields, stop_of
+from swarm_adapters.bridges.shared import (
+    class_with_schema,
+    content_of,
+    field_values,
+    option_fields,
+    stop_of,
+    with_fields,
+)
 from swarm_adapters.bridges.streams import aclosed_after, closed_after
 from swarm_runtime import (
     AssistantMessage,
@@ -55,7 +62,7 @@ class LlamaIndexBridge(Bridge):
             "chat_history": system + [self._message(each) for each in request.messages],
             "allow_parallel_tool_calls": options.parallel_tool_calls is not False,
             "tool_required": options.forces_a_call,
-            "fields": field_values(options, self._fields),
+            "fields of the LLM": field_values(options, self._fields),
         }
 
     def _message(self, message: Message) -> types.ChatMessage:
@@ -79,8 +86,8 @@ class LlamaIndexBridge(Bridge):
         return types.ChatMessage(role="assistant", blocks=blocks, additional_kwargs=extra)
 
     def _call(self, way: str, arguments: dict[str, Any]) -> Any:
-        llm = self._llm.model_copy(update=arguments["fields"]) if arguments["fields"] else self._llm
-        return getattr(llm, self._functions[way])(**{k: v for k, v in arguments.items() if k != "fields"})
+        llm = with_fields(self._llm, arguments["fields of the LLM"])
+        return getattr(llm, self._functions[way])(**{k: v for k, v in arguments.items() if k != "fields of the LLM"})
 
     def _complete(self, arguments: dict[str, Any]) -> Any:
         return self._call("complete", arguments)

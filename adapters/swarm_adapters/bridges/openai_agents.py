@@ -82,7 +82,7 @@ class OpenAIAgentsBridge(Bridge):
                 items.append(item | written)
             elif part.kind == "text":
                 text = [{"type": "output_text", "text": part.text, "annotations": []}]
-                items.append(item | {"content": text} if item else {"role": "assistant", "content": part.text})
+                items.append({"type": "message", "role": "assistant", "status": "completed"} | item | {"content": text})
             elif item:
                 items.append(item)
         return items

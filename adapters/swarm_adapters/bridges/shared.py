@@ -32,9 +32,9 @@ def stop_of(reason: object, parts: Iterable[Part]) -> Stop:
     return read_stop(word, STOPS, parts)
 
 
-def usage_of(read: int | None, written: int | None, *details: int | None) -> Usage | None:
-    """Libraries give zeros where the provider said nothing."""
-    return Usage(read or 0, written or 0, *(each or None for each in details)) if read or written else None
+def usage_of(read: int | None, written: int | None, *details: int | None) -> Usage:
+    """For a part of a total, libraries give zero where the provider said nothing."""
+    return Usage(read or 0, written or 0, *(each or None for each in details))
 
 
 def content_of(message: UserMessage | ToolResult) -> tuple[InputPart, ...]:
@@ -58,6 +58,16 @@ def option_fields(model: BaseModel) -> dict[str, str]:
 
 def field_values(options: ModelOptions, fields: Mapping[str, str]) -> dict[str, Any]:
     return {fields[name]: value for name, value in options.given().items() if name in fields}
+
+
+def with_fields(model: BaseModel, values: Mapping[str, Any]) -> Any:
+    """Give a copy with these values, which the class checks as its constructor would. The copy shares the clients."""
+    if not values:
+        return model
+    copy = model.model_copy()
+    for name, value in values.items():
+        type(model).__pydantic_validator__.validate_assignment(copy, name, value)
+    return copy
 
 
 def class_with_schema(schema: Mapping[str, Any]) -> type[BaseModel]:

@@ -1,9 +1,9 @@
 """What a dialect is, and the pieces that dialects share."""
 
 import re
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar
@@ -176,17 +176,23 @@ def read_signature(text: str) -> bytes:
         return text.encode()
 
 
+_REDACTED = b"EnRjaw00"
+
+
 def redacted(signature: bytes) -> bytes:
-    """Give a redacted block's content. It differs from a signature, so that one can't be sent back as the other."""
-    return signature.hex().encode()
+    """Give a redacted block's content, which is base64 text as in the recordings.
+
+    It differs from a signature, so that one can't be sent back as the other.
+    """
+    return _REDACTED + b64encode(signature)
 
 
 def unredacted(blob: bytes) -> bytes:
     """Give the signature that `redacted` hid. A real provider's blob is opaque."""
-    try:
-        return bytes.fromhex(blob.decode())
-    except ValueError:
-        return b"redacted:" + blob
+    with suppress(ValueError):
+        if not blob or blob.startswith(_REDACTED):
+            return b64decode(blob.removeprefix(_REDACTED), validate=True)
+    return b"redacted:" + blob
 
 
 def in_usual_order(parts: list[Part]) -> list[Part]:

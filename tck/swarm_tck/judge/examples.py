@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from os.path import commonprefix
 
 from swarm_runtime import ModelRequest, Redactor, dump_history
@@ -18,6 +19,7 @@ from swarm_tck.profiles.base import Profile
 _MOST_EXCHANGES = 12
 _LONGEST_CALL = 20_000
 _EXCERPT = 240
+_CANCELLED = "The caller closed the stream after its first text."
 _OF_REQUESTS = frozenset(list(Kind)[: list(Kind).index(Kind.UNASKED)])
 _SEPARATOR = re.compile("[\u2028\u2029\u0085]")
 
@@ -38,15 +40,15 @@ def example_of(failed: Failed) -> Example:
         for http, sent in zip((exchange.http, *exchange.retries), exchange.sent, strict=False)
         if sent
     ]
-    if run.calls:
-        call = run.calls[-1 if place.request is None else min(place.request, len(run.calls) - 1)]
-        example.given = json.dumps(redactor.value(_given(call.request)), indent=1)[:_LONGEST_CALL]
-        example.returned = printable(redactor.text(_returned(call))[:_LONGEST_CALL])
-        if library := call.library:
-            arguments = "".join(f"    {name}={value!r},\n" for name, value in library.arguments.items())
-            result = f"raised {call.error!r}" if library.result is None else repr(library.result)
-            example.library_call = printable(redactor.text(f"{library.function}(\n{arguments})")[:_LONGEST_CALL])
-            example.library_result = printable(redactor.text(result)[:_LONGEST_CALL])
+    if example.traffic and run.was_cancelled and place.request in (None, len(run.exchanges) - 1):
+        example.traffic[-1].ending = "stalled"  # The reader must have the time to cancel.
+    calls = [call for earlier in trace.runs[: place.run] for call in earlier.calls]
+    calls += run.calls[: None if place.request is None else place.request + 1]
+    shown = partial(_numbered, calls[:_MOST_EXCHANGES], redactor)
+    example.given = shown(lambda call: json.dumps(redactor.value(_given(call.request)), indent=1))
+    example.returned = shown(_returned)
+    if all(call.library for call in calls):
+        example.library_call, example.library_result = shown(_library_call), shown(_library_result)
     if example.traffic and failed.exchange and len(exchanges) <= _MOST_EXCHANGES:
         example.excerpt = _excerpt(failed, example.traffic[-1])
     return example
@@ -88,6 +90,22 @@ def _traffic(http: HttpRequest, sent: SentResponse, redactor: Redactor) -> Traff
     )
 
 
+def _numbered(calls: Sequence[GatewayCall], redactor: Redactor, describe: Callable[[GatewayCall], str]) -> str:
+    texts = [printable(redactor.text(describe(call))[:_LONGEST_CALL]) for call in calls]
+    return "\n\n".join(f"Call {at}:\n{text}" for at, text in enumerate(texts, 1)) if texts[1:] else "".join(texts)
+
+
+def _library_call(call: GatewayCall) -> str:
+    given = [f"    {name}={value!r},\n" for name, value in call.library.arguments.items() if value != {}]
+    return f"{call.library.function}(\n{''.join(given)})"
+
+
+def _library_result(call: GatewayCall) -> str:
+    if call.error:
+        return f"raised {call.error!r}"
+    return repr(call.library.result) if call.reply else _CANCELLED
+
+
 def _given(request: ModelRequest) -> dict[str, object]:
     tools = [{"name": t.name, "description": t.description, "parameters": dict(t.parameters)} for t in request.tools]
     messages = json.loads(dump_history(request.messages))["messages"]
@@ -98,7 +116,7 @@ def _returned(call: GatewayCall) -> str:
     lines = [f"streamed {list(call.pieces)!r}"] if call.pieces else []
     lines += [f"returned {call.reply!r}"] if call.reply else []
     lines += [f"raised {call.error!r}"] if call.error else []
-    return "\n".join(lines)
+    return "\n".join(lines if call.reply or call.error else [*lines, _CANCELLED])
 
 
 def _excerpt(failed: Failed, traffic: Traffic) -> str:

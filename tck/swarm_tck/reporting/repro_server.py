@@ -3,6 +3,7 @@
 import json
 import sys
 import zlib
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import accumulate, cycle, pairwise
 from pathlib import Path
@@ -10,7 +11,6 @@ from time import sleep
 from typing import Any, ClassVar
 
 PAUSE_SECONDS = 0.002  # Without a pause, the client could read several pieces as one.
-STALL_SECONDS = 3600
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -24,7 +24,8 @@ class Handler(BaseHTTPRequestHandler):
         response = next(self.responses_left)
         pieces = pieces_of(response)
         if response["ending"] == "stalled" and not pieces:
-            sleep(STALL_SECONDS)
+            self.wait_for_the_client()
+            return
         self.send_response(response["status"])
         for name, value in (response["headers"] | {"transfer-encoding": "chunked"}).items():
             self.send_header(name, value)
@@ -33,11 +34,17 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
             sleep(PAUSE_SECONDS)
         if response["ending"] == "stalled":
-            sleep(STALL_SECONDS)
+            self.wait_for_the_client()
         if response["ending"] == "usual":
             self.wfile.write(b"0\r\n\r\n")
         else:
             self.close_connection = True
+
+    def wait_for_the_client(self) -> None:
+        print("The response stays open until the client closes the connection.", flush=True)
+        with suppress(ConnectionError):
+            self.rfile.read(1)
+        print("The client has closed the connection.", flush=True)
 
 
 def pieces_of(response: dict[str, Any]) -> list[bytes]:

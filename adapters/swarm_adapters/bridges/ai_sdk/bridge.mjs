@@ -99,7 +99,7 @@ function readPart(part) {
 }
 
 function readUsage(usage) {
-  if (!usage.inputTokens && !usage.outputTokens) return null;
+  if (usage.inputTokens == null && usage.outputTokens == null) return null;
   return {
     input_tokens: usage.inputTokens ?? 0,
     output_tokens: usage.outputTokens ?? 0,

@@ -11,7 +11,7 @@ from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, Syst
 from swarm_adapters.bridges.base import Bridge, BridgeReply
 from swarm_adapters.bridges.langchain.replies import finish_reason, parsed_calls, read_parts, read_usage, text_in
 from swarm_adapters.bridges.langchain.requests import write_input, write_turn
-from swarm_adapters.bridges.shared import field_values, option_fields, stop_of
+from swarm_adapters.bridges.shared import field_values, option_fields, stop_of, with_fields
 from swarm_adapters.bridges.streams import aclosed_after, closed_after
 from swarm_adapters.openai_chat.requests import write_tool
 from swarm_adapters.options import refuse
@@ -23,7 +23,8 @@ class LangChainBridge(Bridge):
     lacks = frozenset({"timeout"})
 
     def __init__(self, model: BaseChatModel) -> None:
-        super().__init__(complete="invoke", acomplete="ainvoke", stream="stream", astream="astream")
+        methods = {"complete": "invoke", "acomplete": "ainvoke", "stream": "stream", "astream": "astream"}
+        super().__init__(**{way: f"{type(model).__name__}.{method}" for way, method in methods.items()})
         self._model, self.data_key = model, f"langchain:{type(model).__name__}"
         self._fields = option_fields(model)
         if "reasoning_effort" in type(model).model_fields:
@@ -42,8 +43,8 @@ class LangChainBridge(Bridge):
         return {
             "input": system + [self._message(each) for each in request.messages],
             "keywords": {} if options.stop is None else {"stop": list(options.stop)},
-            "fields": field_values(options, self._fields),
-            "bind_tools": _tool_arguments(request),
+            "fields of the model": field_values(options, self._fields),
+            "arguments of bind_tools": _tool_arguments(request),
         }
 
     def _message(self, message: Message) -> BaseMessage:
@@ -75,8 +76,10 @@ class LangChainBridge(Bridge):
         yield _joined(chunks)
 
     def _bound(self, arguments: dict[str, Any]) -> Any:
-        model = self._model.model_copy(update=arguments["fields"]) if arguments["fields"] else self._model
-        return model.bind_tools(**arguments["bind_tools"]) if arguments["bind_tools"] else model
+        model = with_fields(self._model, arguments["fields of the model"])
+        return (
+            model.bind_tools(**arguments["arguments of bind_tools"]) if arguments["arguments of bind_tools"] else model
+        )
 
     def _read(self, result: AIMessage) -> BridgeReply:
         parts, reason = read_parts(result, self._calls(result), self.data_key), finish_reason(result)

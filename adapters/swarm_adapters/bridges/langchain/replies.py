@@ -43,7 +43,9 @@ def read_usage(message: AIMessage) -> Usage | None:
     if not (counts := message.usage_metadata):
         return None
     cache, output = counts.get("input_token_details", {}), counts.get("output_token_details", {})
-    details = cache.get("cache_read"), cache.get("cache_creation"), output.get("reasoning")
+    # Claude's writes may be counted by how long they are kept instead.
+    by_lifetime = [cast(int, count) or 0 for name, count in cache.items() if name.startswith("ephemeral_")]
+    details = cache.get("cache_read"), cache.get("cache_creation") or sum(by_lifetime), output.get("reasoning")
     return usage_of(counts["input_tokens"], counts["output_tokens"], *details)
 
 

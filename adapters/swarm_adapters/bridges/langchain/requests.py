@@ -43,7 +43,8 @@ def write_turn(message: AssistantMessage, data_key: str) -> AIMessage:
 
 def _extra(own: dict[str, Any], calls: list[ToolCall]) -> dict[str, Any]:
     """Some of these values are keyed by a call's id, which the runtime may have had to change."""
-    new_ids = dict(zip(own.get("call_ids", ()), [call.id for call in calls], strict=False))
+    pairs = list(zip(own.get("call_ids", ()), [call.id for call in calls], strict=False))
+    new_ids = dict(reversed(pairs))  # Of two calls with one id, the first keeps what is stored under it.
     return {
         name: {new_ids.get(key, key): each for key, each in value.items()} if isinstance(value, dict) else value
         for name, value in own.get("additional_kwargs", {}).items()

@@ -43,10 +43,10 @@ def read_reply(response: ai.ModelResponse) -> BridgeReply:
     stop = stop_of(response.finish_reason if is_unusual else own_reason, parts)
     has_reason = response.finish_reason not in (None, "stop") or "finish_reason" in details
     reasoning = counts.details.get("reasoning_tokens") or counts.details.get("thoughts_tokens")
+    is_unmeasured = getattr(counts, "unmeasured_requests", 0)
     cache = counts.cache_read_tokens, counts.cache_write_tokens
-    return BridgeReply(
-        tuple(parts), stop, usage_of(counts.input_tokens, counts.output_tokens, *cache, reasoning), has_reason
-    )
+    usage = None if is_unmeasured else usage_of(counts.input_tokens, counts.output_tokens, *cache, reasoning)
+    return BridgeReply(tuple(parts), stop, usage, has_reason)
 
 
 def _part(part: ai.TextPart | ai.ThinkingPart | ai.ToolCallPart) -> Part:
