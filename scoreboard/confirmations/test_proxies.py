@@ -1,0 +1,231 @@
+"""The findings about LiteLLM's proxy and Portkey's gateway."""
+
+import json
+import threading
+
+import pytest
+from conftest import Provider
+from replies import SSE, chat, chat_call, chat_events, message, message_events, sse, text_block
+from running_proxies import litellm, portkey
+
+TO_GPT, TO_CLAUDE, PORTKEY = "litellm-messages-to-chat", "litellm-chat-to-messages", "portkey"
+ASK, HI = {"role": "user", "content": "Hello"}, {"type": "text", "text": "Hi"}
+USE = {"type": "tool_use", "id": "toolu_1", "name": "lookup", "input": {}}
+OBJECT = {"type": "object", "properties": {}}
+TOOLS = [{"type": "function", "function": {"name": "lookup", "parameters": OBJECT}}]
+PLACEHOLDER = "[System: Empty message content sanitised to satisfy protocol]"
+
+
+@pytest.fixture(scope="module")
+def upstream():
+    """A proxy is slow to start, and LiteLLM's has its provider's address in its configuration."""
+    with Provider() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def proxies(upstream, tmp_path_factory):
+    with litellm(upstream.url, tmp_path_factory.mktemp("litellm")) as fronts, portkey(upstream.url) as gateway:
+        yield dict(zip((TO_GPT, TO_CLAUDE, PORTKEY), (*fronts, gateway), strict=True))
+
+
+@pytest.fixture
+def relayed(upstream, proxies):
+    """Give what a proxy makes of the provider's reply, or of a list of events."""
+
+    def call(name, reply, **fields):
+        upstream.answers.clear()
+        upstream.requests.clear()
+        if isinstance(reply, list):
+            upstream.answer(sse(reply), SSE)
+            return proxies[name](stream=True, **fields)
+        upstream.answer(reply)
+        return proxies[name](**fields)
+
+    return call
+
+
+@pytest.fixture
+def sent(upstream, relayed):
+    """Give what a proxy makes of a request."""
+
+    def call(name, **fields):
+        relayed(name, chat(content="Hi") if name == TO_GPT else message(HI), **fields)
+        [request] = upstream.requests
+        return request
+
+    return call
+
+
+def asking(part):
+    return [{"role": "user", "content": [HI, part]}]
+
+
+def history(text):
+    said = {"role": "assistant", "content": text, "tool_calls": [chat_call()]}
+    return [ASK, said, {"role": "tool", "tool_call_id": "call00001", "content": "Done"}]
+
+
+def formatted(schema):
+    return {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+
+
+def stop_reasons(events):
+    return [each["delta"]["stop_reason"] for each in events if each["type"] == "message_delta"]
+
+
+def choices(chunks):
+    return [choice for chunk in chunks for choice in chunk["choices"]]
+
+
+def test_a_cut_chat_stream_gets_an_ordinary_end(relayed):
+    events = relayed(TO_GPT, chat_events({"content": "Hi"})[:1])
+    assert (stop_reasons(events), events[-1]["type"]) == (["end_turn"], "message_stop")
+
+
+def test_a_cut_messages_stream_gets_an_ordinary_end(relayed):
+    chunks = relayed(TO_CLAUDE, message_events(text_block("Hi"))[:3])
+    assert choices(chunks)[-1]["finish_reason"] == "stop"
+
+
+@pytest.mark.parametrize("opening", [{"content": ""}, {"content": None, "refusal": ""}])
+def test_a_streamed_refusal_ends_as_an_answer(relayed, opening):
+    events = relayed(TO_GPT, chat_events(opening, {"refusal": "I refuse."}))
+    assert stop_reasons(events) == ["end_turn"]
+    assert "I refuse." not in json.dumps(events)
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [(TO_CLAUDE, "model_context_window_exceeded"), (PORTKEY, "model_context_window_exceeded"), (PORTKEY, "refusal")],
+)
+def test_an_unknown_stop_reason_becomes_an_ordinary_one(relayed, name, reason):
+    [choice] = relayed(name, message(USE, stop_reason=reason), tools=TOOLS)["choices"]
+    assert choice["finish_reason"] in ("stop", "tool_calls")
+    assert choice["message"]["tool_calls"]
+
+
+def test_text_in_think_tags_is_cut_out(relayed):
+    content = relayed(TO_GPT, chat(content="<think>Quoted.</think> Hi"))["content"]
+    assert [block["text"] for block in content if block["type"] == "text"] == [" Hi"]
+
+
+def test_unclosed_arguments_are_completed(relayed):
+    reply = relayed(TO_GPT, chat("tool_calls", tool_calls=[chat_call('{"days": 3')]))
+    assert reply["content"][-1]["input"] == {"days": 3}
+
+
+def test_streamed_text_with_a_line_separator_is_lost(relayed):
+    start, first = text_block("a")
+    chunks = relayed(TO_CLAUDE, message_events((start, first, first | {"text": "b\u2028c"})))
+    assert "".join(each["delta"].get("content") or "" for each in choices(chunks)) == "a"
+
+
+def test_a_big_integer_in_a_reply_is_rounded(relayed):
+    reply = relayed(PORTKEY, message(USE | {"input": {"count": 2**53 + 1}}, stop_reason="tool_use"))
+    assert json.loads(reply["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"]) == {"count": 2**53}
+
+
+def test_prompt_tokens_leave_out_the_cache(relayed):
+    usage = {"input_tokens": 20, "cache_read_input_tokens": 300, "cache_creation_input_tokens": 100, "output_tokens": 1}
+    counts = relayed(PORTKEY, message(HI) | {"usage": usage})["usage"]
+    assert (counts["prompt_tokens"], counts["prompt_tokens_details"]["cached_tokens"]) == (20, 300)
+
+
+def test_a_big_integer_in_a_request_becomes_a_float(sent):
+    said = {"role": "assistant", "content": [USE | {"input": {"count": 10**30 + 1}}]}
+    result = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "Done"}]}
+    [call] = sent(TO_GPT, messages=[ASK, said, result])["messages"][1]["tool_calls"]
+    assert call["function"]["arguments"] == '{"count": 1e+30}'
+
+
+def test_the_ban_on_parallel_calls_is_dropped(sent):
+    choice = {"type": "auto", "disable_parallel_tool_use": True}
+    request = sent(TO_GPT, tools=[{"name": "lookup", "input_schema": OBJECT}], tool_choice=choice)
+    assert request["tool_choice"] == "auto"
+    assert "parallel_tool_calls" not in request
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "field"), [(TO_GPT, "stop_sequences", "stop"), (TO_CLAUDE, "stop", "stop_sequences")]
+)
+def test_only_four_stop_strings_are_sent(sent, name, given, field):
+    assert sent(name, **{given: list("abcde")})[field] == list("abcd")
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"response_format": formatted(OBJECT)}, {"reasoning_effort": "low"}, {"parallel_tool_calls": False}, {"seed": 7}],
+)
+def test_an_option_makes_no_difference(sent, option):
+    assert sent(PORTKEY, tools=TOOLS, **option) == sent(PORTKEY, tools=TOOLS)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        (TO_CLAUDE, {"temperature": 1.5}),
+        *((name, {"temperature": 0.5, "top_p": 0.5}) for name in (TO_CLAUDE, PORTKEY)),
+        *((name, {"stop": ["\n"]}) for name in (TO_CLAUDE, PORTKEY)),
+    ],
+)
+def test_an_option_that_the_provider_refuses_is_sent(sent, name, options):
+    request = sent(name, **options)
+    assert {key: request["stop_sequences" if key == "stop" else key] for key in options} == options
+
+
+def test_a_high_temperature_is_lowered(sent):
+    assert sent(PORTKEY, temperature=1.5)["temperature"] == 1
+
+
+def test_no_token_limit_is_added(sent):
+    assert "max_tokens" not in sent(PORTKEY)
+
+
+def test_a_dummy_tool_is_offered(sent):
+    assert [tool["name"] for tool in sent(TO_CLAUDE, messages=history(None))["tools"]] == ["dummy_tool"]
+
+
+@pytest.mark.parametrize("messages", [[ASK, {"role": "assistant", "content": ""}, ASK], history("\n\n")])
+def test_blank_text_becomes_a_placeholder(sent, messages):
+    assert sent(TO_CLAUDE, messages=messages, tools=TOOLS)["messages"][1]["content"][0]["text"] == PLACEHOLDER
+
+
+def test_blank_text_is_sent(sent):
+    assert sent(PORTKEY, messages=history("\n\n"), tools=TOOLS)["messages"][1]["content"][0]["text"] == "\n\n"
+
+
+def test_a_free_form_object_is_closed(sent):
+    stock = {"type": "object", "additionalProperties": {"type": "integer"}}
+    request = sent(TO_CLAUDE, response_format=formatted({"type": "object", "properties": {"stock": stock}}))
+    assert request["output_format"]["schema"]["properties"]["stock"] == stock | {"additionalProperties": False}
+
+
+def test_a_recursive_schema_loses_its_definitions(sent):
+    reference = {"$ref": "#/$defs/Node"}
+    node = {"type": "object", "properties": {"children": {"type": "array", "items": reference}}}
+    schema = {"type": "object", "properties": {"root": reference}, "$defs": {"Node": node}}
+    written = sent(TO_CLAUDE, response_format=formatted(schema))["output_format"]["schema"]
+    assert written["properties"]["root"]["properties"]["children"]["items"] == reference
+    assert "$defs" not in written
+
+
+@pytest.mark.parametrize("name", [TO_CLAUDE, PORTKEY])
+def test_audio_is_dropped(sent, name):
+    audio = {"type": "input_audio", "input_audio": {"data": "UklGRgAAAABXQVZF", "format": "wav"}}
+    assert sent(name, messages=asking(audio))["messages"][0]["content"] == [HI]
+
+
+def test_a_documents_url_is_sent_as_an_images(sent, upstream):
+    url = f"{upstream.url}/invoice.pdf"
+    request = sent(TO_GPT, messages=asking({"type": "document", "source": {"type": "url", "url": url}}))
+    assert request["messages"][0]["content"][1] == {"type": "image_url", "image_url": {"url": url}}
+
+
+def test_a_files_data_url_is_sent_as_base64(sent):
+    url = "data:application/pdf;base64,JVBERi0xLjQK"
+    request = sent(PORTKEY, messages=asking({"type": "file", "file": {"filename": "a.pdf", "file_data": url}}))
+    source = request["messages"][0]["content"][1]["source"]
+    assert (source["type"], source["data"]) == ("base64", url)
