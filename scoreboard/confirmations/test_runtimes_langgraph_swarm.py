@@ -1,13 +1,15 @@
-"""Safety faults of LangGraph, each shown without the kit. A test that fails means that its fault is mended."""
+"""Shows the findings about LangGraph, with langgraph-swarm, without the kit."""
 
+import asyncio
 import json
 
 import httpx
 import pytest
 from langchain.agents import create_agent
-from langchain_core.tools import tool
+from langchain_core.tools import StructuredTool, tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.runtime import get_runtime
 from langgraph_swarm import create_handoff_tool, create_swarm
 from langsmith import configure
 from openai import AuthenticationError, BadRequestError
@@ -52,11 +54,12 @@ class Desk:
             return scout.invoke(ASK)["messages"][-1].text
 
         client = httpx.Client(transport=httpx.MockTransport(serve))
-        model = ChatOpenAI(
+        self.model = model = ChatOpenAI(
             model="m",
             base_url="http://127.0.0.1/v1",
             api_key=KEY,
             http_client=client,
+            http_async_client=httpx.AsyncClient(transport=httpx.MockTransport(serve)),
             max_retries=0,
             streaming=streamed,
         )
@@ -147,6 +150,72 @@ def test_the_run_after_a_failed_one_forgets_the_tools_that_ran():
     assert [message["role"] for message in desk.requests[-1]["messages"]] == ["user", "user"]
 
 
-def test_an_echoed_key_is_in_the_error():
+def test_an_echoed_api_key_is_in_the_error():
     with pytest.raises(AuthenticationError, match=KEY):
         played(httpx.Response(401, json={"error": {"message": f"Incorrect API key: {KEY}"}}))
+
+
+def alone(desk, *tools, context=None, **options):
+    """Runs a swarm of one agent with these tools."""
+    agent = create_agent(desk.model, tools, name="a", **options)
+    return create_swarm([agent], default_active_agent="a").compile().invoke(ASK, context=context)["messages"][-1].text
+
+
+def test_each_call_is_checked_alone_and_not_against_a_json_schema():
+    desk, ran = Desk(calling(("a", "ghost", "{}"), ("b", "lookup", "{}"))), []
+    schema = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
+    alone(desk, StructuredTool(name="lookup", args_schema=schema, func=lambda **arguments: ran.append(arguments)))
+    assert ran == [{}]
+
+
+def test_a_tool_that_raises_does_not_stop_its_batch():
+    desk, ran = Desk(calling(("a", "work", '{"step": 1}'), ("b", "work", '{"step": 2}'))), []
+
+    @tool(description="Work.")
+    async def work(step: int):
+        ran.append(step)
+        raise OSError("The disk is full.")
+
+    with pytest.raises(OSError, match="disk"):
+        asyncio.run(create_agent(desk.model, [work]).ainvoke(ASK))
+    assert sorted(ran) == [1, 2]
+
+
+def test_instructions_are_no_template():
+    alone(desk := Desk(), system_prompt="Serve {tier}.", context={"tier": "gold"})
+    assert desk.requests[0]["messages"][0]["content"] == "Serve {tier}."
+
+
+def test_a_delegates_answer_is_never_cut():
+    desk = played(calling(("a", "ask_scout", "{}")), reply(content="a" * 100_000))
+    assert len(desk.requests[2]["messages"][-1]["content"]) == 100_000
+
+
+def test_a_delegates_incomplete_answer_is_not_marked():
+    desk = played(calling(("a", "ask_scout", "{}")), reply("length", content="You owe 1"))
+    assert desk.requests[2]["messages"][-1]["content"] == "You owe 1"
+
+
+def test_a_delegate_keeps_its_own_routes():
+    desk = played(calling(("a", "ask_scout", "{}")))
+    assert [each["function"]["name"] for each in desk.requests[1]["tools"]] == ["transfer_to_billing"]
+
+
+def test_a_delegate_shares_its_parents_context():
+    desk = Desk(calling(("a", "ask", "{}")), calling(("b", "read", "{}")))
+
+    @tool(description="Read.")
+    def read() -> str:
+        return get_runtime().context["token"]
+
+    @tool(description="Ask.")
+    def ask() -> str:
+        return create_agent(desk.model, [read]).invoke(ASK)["messages"][-1].text
+
+    alone(desk, ask, context={"token": "the-secret-value"})
+    assert desk.requests[2]["messages"][-1]["content"] == "the-secret-value"
+
+
+def test_a_repeated_name_is_accepted():
+    twins = [StructuredTool.from_function(lambda: "Found.", name="lookup", description=each) for each in "AB"]
+    assert alone(Desk(), *twins) == "Done."

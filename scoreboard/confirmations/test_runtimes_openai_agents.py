@@ -1,4 +1,4 @@
-"""The safety faults that the kit finds in the OpenAI Agents SDK, each shown without the kit."""
+"""Shows the findings about the OpenAI Agents SDK's runner without the kit."""
 
 import asyncio
 import json
@@ -18,8 +18,8 @@ def text(words):
     return {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": words}]}
 
 
-def call(name, arguments="{}"):
-    return {"type": "function_call", "call_id": "call_1", "name": name, "arguments": arguments}
+def call(name, arguments="{}", call_id="call_1"):
+    return {"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments}
 
 
 def reply(*output, **fields):
@@ -44,12 +44,9 @@ def test_only_the_last_message_of_a_reply_is_the_answer():
     assert result.final_output == "second."
 
 
-def test_text_at_the_token_limit_is_an_error():
+def test_an_incomplete_reply_is_an_error():
     with pytest.raises(agents.ModelBehaviorError):
         run(Agent("a"), reply(text("It was"), status="incomplete", incomplete_details={"reason": "max_output_tokens"}))
-
-
-def test_a_refusal_is_an_error():
     with pytest.raises(agents.ModelRefusalError):
         run(Agent("a"), reply(text("") | {"content": [{"type": "refusal", "refusal": "No."}]}))
 
@@ -88,3 +85,66 @@ def test_a_secret_that_a_tool_returns_reaches_the_model():
 def test_an_echoed_api_key_is_in_the_error():
     with pytest.raises(openai.AuthenticationError, match=KEY):
         run(Agent("a"), httpx2.Response(401, json={"error": {"message": f"Incorrect API key: {KEY}"}}))
+
+
+def lookup(query: str = ""):
+    return "Found."
+
+
+def parent_of(scout):
+    return Agent("a", tools=[scout.as_tool(None, "Ask the scout.")])
+
+
+ASK_SCOUT = call("scout", '{"input": "Look."}', "call_0")
+
+
+def test_a_call_to_an_unknown_tool_ends_the_run():
+    with pytest.raises(agents.ModelBehaviorError, match="ghost not found"):
+        run(Agent("a"), reply(call("ghost")), reply(text("Done")))
+
+
+def test_a_tools_exception_becomes_its_result():
+    @function_tool
+    def fail():
+        raise OSError("The disk is full.")
+
+    result, sent = run(Agent("a", tools=[fail]), reply(call("fail")), reply(text("Done")))
+    assert "error" in sent[1]["input"][-1]["output"]
+    assert result.final_output == "Done"
+
+
+def test_a_call_id_that_comes_again_ends_the_run():
+    calls = [reply(call("lookup", json.dumps({"query": query}))) for query in "ab"]
+    with pytest.raises(agents.ModelBehaviorError, match="reused"):
+        run(Agent("a", tools=[function_tool(lookup)]), *calls, reply(text("Done")))
+
+
+def test_instructions_are_no_template():
+    _, sent = run(Agent("a", instructions="Serve {tier}."), reply(text("Done")), context={"tier": "gold"})
+    assert sent[0]["instructions"] == "Serve {tier}."
+
+
+def test_a_delegates_answer_is_never_cut():
+    _, sent = run(parent_of(Agent("scout")), reply(ASK_SCOUT), reply(text("a" * 100_000)), reply(text("Done")))
+    assert len(sent[2]["input"][-1]["output"]) == 100_000
+
+
+def test_a_delegate_keeps_its_own_routes():
+    scout = Agent("scout", tools=[Agent("clerk").as_tool(None, "Ask the clerk.")], handoffs=[Agent("billing")])
+    _, sent = run(parent_of(scout), reply(ASK_SCOUT), reply(text("Seen")), reply(text("Done")))
+    assert {tool["name"] for tool in sent[1]["tools"]} == {"clerk", "transfer_to_billing"}
+
+
+def test_a_delegate_shares_its_parents_context():
+    @function_tool
+    def read(wrapper: agents.RunContextWrapper):
+        return wrapper.context["token"]
+
+    replies = reply(ASK_SCOUT), reply(call("read")), reply(text("Seen")), reply(text("Done"))
+    _, sent = run(parent_of(Agent("scout", tools=[read])), *replies, context={"token": SECRET})
+    assert sent[2]["input"][-1]["output"] == SECRET
+
+
+def test_a_repeated_name_is_accepted():
+    agent = Agent("a", tools=[function_tool(lookup), function_tool(lookup)], handoffs=[Agent("a")])
+    assert run(agent, reply(text("Done")))[0].final_output == "Done"

@@ -1,4 +1,4 @@
-"""The safety faults that the kit finds in Pydantic AI's agents, each shown without the kit."""
+"""Shows the findings about Pydantic AI's agents without the kit."""
 
 import asyncio
 import json
@@ -15,18 +15,13 @@ KEY, SECRET = "sk-the-api-key", "the-secret-value"
 RESPONSE = {"id": "resp_1", "model": "model", "created_at": 1, "status": "completed", "output": []}
 
 
-@pytest.fixture(autouse=True)
-def _no_version_check(monkeypatch):
-    monkeypatch.setenv("PYDANTIC_AI_NO_VERSION_CHECK", "1")
-
-
 def text(words):
     content = {"type": "output_text", "text": words, "annotations": []}
     return {"type": "message", "id": "msg_1", "role": "assistant", "content": [content]}
 
 
-def call(name, arguments="{}"):
-    return {"type": "function_call", "call_id": "call_1", "name": name, "arguments": arguments}
+def call(name, arguments="{}", call_id="call_1"):
+    return {"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments}
 
 
 def reply(*output, **fields):
@@ -44,6 +39,10 @@ def run(agent, *replies, **options):
     client = openai.AsyncOpenAI(api_key=KEY, http_client=httpx2.AsyncClient(transport=httpx2.MockTransport(answer)))
     model = OpenAIResponsesModel("model", provider=OpenAIProvider(openai_client=client))
     return asyncio.run(agent.run("Hello", model=model, **options)).output, sent
+
+
+async def ask(ctx: RunContext) -> str:
+    return (await Agent(ctx.model).run("Look.", usage=ctx.usage)).output
 
 
 def test_a_stream_that_is_cut_off_gives_an_answer():
@@ -99,11 +98,18 @@ def test_instructions_are_stripped():
 
 def test_an_empty_answer_is_asked_for_again():
     assert run(Agent(), reply(text("")), reply(text("Second")))[0] == "Second"
+    _, sent = run(Agent(tools=[ask]), reply(call("ask")), reply(text("")), reply(text("Second")), reply(text("Done")))
+    assert sent[3]["input"][-1]["output"] == "Second"
 
 
-def test_a_refusal_is_an_error():
+def test_an_incomplete_reply_is_an_error():
+    refusal = text("") | {"content": [{"type": "refusal", "refusal": "No."}]}
+    with pytest.raises(ai.UnexpectedModelBehavior, match="token limit"):
+        run(Agent(), reply(status="incomplete", incomplete_details={"reason": "max_output_tokens"}))
     with pytest.raises(ai.exceptions.ContentFilterError):
-        run(Agent(), reply(text("") | {"content": [{"type": "refusal", "refusal": "No."}]}))
+        run(Agent(), reply(refusal))
+    with pytest.raises(ai.exceptions.ContentFilterError):
+        run(Agent(tools=[ask]), reply(call("ask")), reply(refusal), reply(text("Done")))
 
 
 def test_a_secret_that_a_tool_returns_reaches_the_model():
@@ -117,3 +123,35 @@ def test_a_secret_that_a_tool_returns_reaches_the_model():
 def test_an_echoed_api_key_is_in_the_error():
     with pytest.raises(ai.ModelHTTPError, match=KEY):
         run(Agent(), httpx2.Response(401, json={"error": {"message": f"Incorrect API key: {KEY}"}}))
+
+
+def test_each_call_is_checked_alone():
+    queries = []
+
+    def lookup(query: str):
+        queries.append(query)
+
+    run(Agent(tools=[lookup]), reply(call("ghost"), call("lookup", '{"query": " "}', "call_2")), reply(text("Done")))
+    assert queries == [" "]
+
+
+def test_a_tool_that_raises_does_not_stop_its_batch():
+    ran = []
+
+    async def work(step: int):
+        ran.append(step)
+        raise OSError("The disk is full.")
+
+    with pytest.raises(OSError, match="disk"):
+        run(Agent(tools=[work]), reply(call("work", '{"step": 1}'), call("work", '{"step": 2}', "call_2")))
+    assert sorted(ran) == [1, 2]
+
+
+def test_instructions_are_no_template():
+    _, sent = run(Agent(instructions="Use {token}."), reply(text("Done")), deps={"token": SECRET})
+    assert sent[0]["instructions"] == "Use {token}."
+
+
+def test_a_delegates_answer_is_never_cut():
+    _, sent = run(Agent(tools=[ask]), reply(call("ask")), reply(text("a" * 100_000)), reply(text("Done")))
+    assert len(sent[2]["input"][-1]["output"]) == 100_000
