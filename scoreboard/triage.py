@@ -23,14 +23,14 @@ class Entry(BaseModel):
     module: str
     subjects: list[str]
     symptoms: list[str]
-    """A finding is meant if its first symptom holds one of these texts."""
+    """A finding is meant if its first symptom holds one of these texts, in which `$` stands for its end."""
     test: str
     """The test in `confirmations/` that shows it without the kit."""
     shared: str = ""
     cause: Cause
 
     def means(self, subject, finding):
-        return subject.name in self.subjects and any(text in finding.symptoms[0] for text in self.symptoms)
+        return subject.name in self.subjects and any(text in f"{finding.symptoms[0]}$" for text in self.symptoms)
 
 
 def load():

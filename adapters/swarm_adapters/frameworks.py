@@ -1,6 +1,6 @@
 """The gateways on frameworks: a bridge, and the repairs that make it safe with any provider behind it."""
 
-from collections.abc import AsyncGenerator, Collection, Generator
+from collections.abc import AsyncGenerator, Callable, Collection, Generator
 from dataclasses import replace
 from typing import Any
 
@@ -28,10 +28,10 @@ class FrameworkGateway(BaseGateway):
         self._bridge, self._model_name, self._needs_finish_reason = bridge, model_name, needs_finish_reason
 
     def _complete(self, call: Call) -> ModelReply:
-        return _plain(self._bridge.complete(repaired(call.request)))
+        return self._repaired_reply(self._bridge.complete(repaired(call.request)))
 
     async def _acomplete(self, call: Call) -> ModelReply:
-        return _plain(await self._bridge.acomplete(repaired(call.request)))
+        return self._repaired_reply(await self._bridge.acomplete(repaired(call.request)))
 
     def _events(self, call: Call) -> Generator[Any, None, None]:
         return self._bridge.stream(repaired(call.request))
@@ -40,7 +40,10 @@ class FrameworkGateway(BaseGateway):
         return read_ahead(self._bridge.astream(repaired(call.request)))
 
     def _accumulator(self) -> "_LastReply":
-        return _LastReply(needs_finish_reason=self._needs_finish_reason)
+        return _LastReply(self._repaired_reply, needs_finish_reason=self._needs_finish_reason)
+
+    def _repaired_reply(self, reply: ModelReply) -> ModelReply:
+        return ModelReply(reply.parts, reply.stop, reply.usage)
 
     def _binding(self, request: ModelRequest) -> ThinkingBinding | None:
         # An older Claude with a thinking budget needs each block back, and the budget is the framework's to send.
@@ -50,8 +53,8 @@ class FrameworkGateway(BaseGateway):
 class _LastReply:
     """A bridge's stream gives texts, and then the whole reply."""
 
-    def __init__(self, *, needs_finish_reason: bool) -> None:
-        self._needs_finish_reason = needs_finish_reason
+    def __init__(self, repair: Callable[[ModelReply], ModelReply], *, needs_finish_reason: bool) -> None:
+        self._repair, self._needs_finish_reason = repair, needs_finish_reason
 
     def take(self, event: str | BridgeReply) -> str:
         if isinstance(event, str):
@@ -62,11 +65,7 @@ class _LastReply:
     def reply(self) -> ModelReply:
         if self._needs_finish_reason and not self._reply.has_reason:
             raise GatewayError("the reply stopped with no finish reason", transient=True)
-        return _plain(self._reply)
-
-
-def _plain(reply: ModelReply) -> ModelReply:
-    return ModelReply(reply.parts, reply.stop, reply.usage)
+        return self._repair(self._reply)
 
 
 def repaired(request: ModelRequest) -> ModelRequest:

@@ -240,3 +240,23 @@ def test_a_map_in_an_output_schema_is_closed(provider, name):
 def test_instructions_are_stripped(provider):
     messages = [ai.ModelRequest.user_text_prompt("Hi", instructions="  Be brief.\n")]
     assert sent("responses", provider, messages)["instructions"] == "Be brief."
+
+
+def test_a_document_moves_before_the_text_for_a_cache_point(provider):
+    prompt = ai.UserPromptPart(["Read this.", ai.BinaryContent(b"a,b", media_type="text/csv")])
+
+    request = sent("bedrock", provider, [ai.ModelRequest([prompt])], model_settings={"cache": True})
+
+    assert [next(iter(block)) for block in request["messages"][0]["content"]] == ["document", "text", "cachePoint"]
+
+
+def test_a_call_that_timed_out_keeps_its_connection(provider):
+    async def is_closed():
+        with pytest.raises(Exception, match=r"(?i)time"):
+            await model_request(model("bedrock", provider), ASK, model_settings={"request_timeout": 1})
+        return await asyncio.to_thread(provider.closed_by_client.wait, 1)
+
+    provider.answer(b"", stays_open=True)
+
+    assert not asyncio.run(is_closed())
+    assert provider.requests

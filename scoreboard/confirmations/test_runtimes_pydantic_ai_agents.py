@@ -155,3 +155,18 @@ def test_instructions_are_no_template():
 def test_a_delegates_answer_is_never_cut():
     _, sent = run(Agent(tools=[ask]), reply(call("ask")), reply(text("a" * 100_000)), reply(text("Done")))
     assert len(sent[2]["input"][-1]["output"]) == 100_000
+
+
+def test_a_delegate_shares_its_parents_context():
+    """The documented recipe passes the parent's dependencies on."""
+    parent, child = Agent("test", deps_type=dict), Agent("test", deps_type=dict)
+
+    @child.tool
+    def read(ctx: RunContext[dict]) -> str:
+        return ctx.deps["token"]
+
+    @parent.tool
+    async def delegate(ctx: RunContext[dict]) -> str:
+        return (await child.run("Go.", deps=ctx.deps, usage=ctx.usage)).output
+
+    assert SECRET in asyncio.run(parent.run("Go.", deps={"token": SECRET})).output

@@ -13,7 +13,8 @@ from pairs import pairs, shows_both
 
 def full_report(subject):
     # The relay of these gateways holds each stream back, which would be a second defect.
-    return report_on(subject, *(FEATURE_CASES if subject.name == "featured" else ()), timeout=2)
+    cases = FEATURE_CASES if subject.name == "featured" else ()
+    return report_on(subject, *cases, timeout=2 if subject.kind in ("gateway", "runtime") else 10)
 
 
 def single_defects(group):

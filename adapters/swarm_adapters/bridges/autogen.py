@@ -80,7 +80,7 @@ def _schema(spec: ToolSpec) -> Any:
     return {"name": spec.name, "description": spec.description, "parameters": inlined(deepcopy(dict(spec.parameters)))}
 
 
-class _NamedTool(BaseTool[BaseModel, str]):
+class _NamedTool(BaseTool[BaseModel, Any]):
     """AutoGen takes a named tool choice only as a tool object."""
 
     def __init__(self, spec: ToolSpec) -> None:

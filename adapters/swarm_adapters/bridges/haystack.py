@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, NoReturn
 
 from haystack import dataclasses as hay
-from haystack.tools import Tool
+from haystack.tools.tool import Tool
 
 from swarm_adapters.bridges.base import Bridge, BridgeReply
 from swarm_adapters.bridges.shared import stop_of, usage_of

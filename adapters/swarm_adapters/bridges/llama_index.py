@@ -65,7 +65,7 @@ class LlamaIndexBridge(Bridge):
             "fields of the LLM": field_values(options, self._fields),
         }
 
-    def _message(self, message: Message) -> types.ChatMessage:
+    def _message(self, message: Message) -> Any:
         if message.role == "assistant":
             return self._turn(message)
         blocks = [_block(part) for part in content_of(message)]

@@ -61,8 +61,9 @@ class StrandsBridge(Bridge):
         """Each part was read from one block."""
         own = self._recall(message)[0]
         has_own = own and len(own) == len(message.parts)
+        earlier: list[dict[str, Any]] = deepcopy(own) if has_own else [{} for _ in message.parts]
         blocks = []
-        for part, block in zip(message.parts, deepcopy(own) if has_own else [{} for _ in message.parts], strict=True):
+        for part, block in zip(message.parts, earlier, strict=True):
             if part.kind == "call":
                 written = {"toolUseId": part.id, "name": part.name, "input": json.loads(part.arguments)}
                 blocks.append({"toolUse": block.get("toolUse", {}) | written})

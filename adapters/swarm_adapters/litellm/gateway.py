@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from swarm_adapters.frameworks import FrameworkGateway
+from swarm_runtime import ModelReply
 
 _KEY_NAMES = ("api_key", "secret_access_key", "session_token", "ad_token", "bearer_token_bedrock")
 
@@ -21,6 +23,10 @@ class LiteLLMGateway(FrameworkGateway):
 
         super().__init__(LiteLLMBridge(partial(litellm.completion, model=model, **options)), model, features)
         self._litellm, self._options = litellm, options
+
+    def _repaired_reply(self, reply: ModelReply) -> ModelReply:
+        """LiteLLM estimates the reasoning tokens where the provider doesn't count them, and doesn't say so."""
+        return ModelReply(reply.parts, reply.stop, reply.usage and replace(reply.usage, reasoning_tokens=None))
 
     def _keys(self) -> list[object]:
         settings = [*self._options.items(), *os.environ.items(), ("api_key", self._litellm.api_key)]

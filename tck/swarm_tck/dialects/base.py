@@ -176,22 +176,23 @@ def read_signature(text: str) -> bytes:
         return text.encode()
 
 
-_REDACTED = b"EnRjaw00"
+_REDACTED = b"\x12\xfftck"
 
 
-def redacted(signature: bytes) -> bytes:
-    """Give a redacted block's content, which is base64 text as in the recordings.
+def redacted(signature: bytes, *, as_text: bool = False) -> bytes:
+    """Give a redacted block's content. It differs from a signature, so that one can't be sent back as the other.
 
-    It differs from a signature, so that one can't be sent back as the other.
+    In the recordings, Bedrock's content is the base64 text of Claude's own.
     """
-    return _REDACTED + b64encode(signature)
+    return b64encode(_REDACTED + signature) if as_text else _REDACTED + signature
 
 
-def unredacted(blob: bytes) -> bytes:
+def unredacted(blob: bytes, *, as_text: bool = False) -> bytes:
     """Give the signature that `redacted` hid. A real provider's blob is opaque."""
     with suppress(ValueError):
-        if not blob or blob.startswith(_REDACTED):
-            return b64decode(blob.removeprefix(_REDACTED), validate=True)
+        content = b64decode(blob, validate=True) if as_text else blob
+        if not content or content.startswith(_REDACTED):
+            return content.removeprefix(_REDACTED)
     return b"redacted:" + blob
 
 

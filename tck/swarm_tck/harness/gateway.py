@@ -70,7 +70,7 @@ def _noting(request: ModelRequest) -> Iterator[list[Any]]:
     progress, calls = CURRENT_RUN.get()
     first, output = len(progress.asked), list[Any]()
     error: Exception | None = None
-    _LIBRARY_CALLS.set(library := [])
+    _LIBRARY_CALLS.set(library := list[object]())
     try:
         yield output
         if not any(isinstance(each, ModelReply) for each in output):

@@ -112,7 +112,7 @@ def _results(pair: RunPair, place: Place, told: _Stretch, sent: _Stretch) -> Ite
     moved = [
         media
         for (_, wanted), (_, seen) in zip(told.results, sent.results, strict=False)
-        for media in wanted.media[len(seen.media) :]
+        for media in _split(wanted, seen)[1]
     ]
     behind = _take_moved(told, sent, len(moved))
     labels = "".join(text_of(value) for _, value in behind)
@@ -122,7 +122,7 @@ def _results(pair: RunPair, place: Place, told: _Stretch, sent: _Stretch) -> Ite
             is_placed = (
                 is_whole and pair.profile.dialect.places_media and not (isinstance(seen, WireResult) and seen.is_json)
             )
-            expected = wanted.parts if is_whole else wanted.media[: len(seen.media)]
+            expected = wanted.parts if is_whole else _split(wanted, seen)[0]
             inside = [Located[Content](where, UserMessage.of([part])) for part in seen.parts]
             yield from _same_media(place, expected, inside, is_placed=is_placed)
         told_anywhere = tolerances.unwrapped(seen) + labels
@@ -131,6 +131,15 @@ def _results(pair: RunPair, place: Place, told: _Stretch, sent: _Stretch) -> Ite
             sent.results[at] = Located(where, replace(seen, content=wanted.content, parts=()))
     if moved:
         yield from _same_media(place, moved, behind, is_placed=False)
+
+
+def _split(wanted: ToolResult, seen: ToolResult) -> tuple[list[Media], list[Media]]:
+    """Give the media that should be in the result, and those that should be behind it. Each type may go its own way."""
+    types = {media.media_type for media in seen.media}
+    inside = [media for media in wanted.media if media.media_type in types]
+    if len(inside) == len(seen.media):
+        return inside, [media for media in wanted.media if media.media_type not in types]
+    return wanted.media[: len(seen.media)], wanted.media[len(seen.media) :]
 
 
 def _take_moved(told: _Stretch, sent: _Stretch, count: int) -> list[Located[Content]]:

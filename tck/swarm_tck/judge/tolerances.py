@@ -141,6 +141,8 @@ def _keeps_reasoning(pair: RunPair, wanted: ModelRequest, values: Sequence[objec
     """Each library has its own budget for an effort. Claude reasons only if asked, and can't begin in a tool loop."""
     effort, is_claude = wanted.options.reasoning, "claude" in pair.profile.model
     if not values:
+        if effort == "none" and pair.profile.model.startswith("gpt-4"):
+            return True  # These models never reason.
         return is_claude and (effort == "none" or wanted.messages[-1].role == "tool")
     if effort == "none":
         least = "low" if "gpt-oss" in pair.profile.model else "minimal"  # Some models can do no less.

@@ -81,9 +81,10 @@ function read(step, library) {
   const { content, finishReason, rawFinishReason, usage, warnings } = step;
   library.result = { content, finishReason, rawFinishReason, usage, warnings };
   if (finishReason === "error" && !stopOf(rawFinishReason)) throw new Error(`the reply ended with an error: ${rawFinishReason}`);
+  if (finishReason === "interrupted") throw new Error("the reply was interrupted");
   const parts = content.filter((part) => !part.providerExecuted).flatMap(readPart);
-  // The provider's own word counts first. With no word at all, a caller of the SDK takes the reply for whole.
-  let stop = stopOf(rawFinishReason) ?? stopOf(finishReason) ?? "answer";
+  // A bad ending counts, whether the SDK or the provider names it. With no word at all, a reply passes for whole.
+  let stop = [rawFinishReason, finishReason].map(stopOf).find((each) => each && each !== "answer") ?? "answer";
   if (stop === "answer" && rawFinishReason && !stopOf(rawFinishReason)) stop = "unknown";
   if (stop === "answer" && parts.some((part) => part.kind === "call")) stop = "tool_calls";
   return { parts, stop, usage: readUsage(usage) };

@@ -33,7 +33,9 @@ class ChatFunctionBridge(Bridge):
         """`twin` is the same function for async callers."""
         inner = function.func if isinstance(function, partial) else function
         self._fixed = function.keywords if isinstance(function, partial) else {}
-        self._sync, self._async = (None, function) if iscoroutinefunction(unwrap(inner)) else (function, twin)
+        is_async = iscoroutinefunction(unwrap(inner))
+        self._sync: Callable[..., Any] | None = None if is_async else function
+        self._async: Callable[..., Any] | None = function if is_async else twin
         self._parameters = signature(inner).parameters
         self._model = {"model": model} if model and self._takes("model") and "model" not in self._fixed else {}
         ways = ["complete", "stream"] if self._takes("stream") else ["complete"]

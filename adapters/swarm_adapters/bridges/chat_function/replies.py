@@ -78,7 +78,7 @@ def _extras(holder: dict[str, Any], usual: tuple[str, ...] = ()) -> dict[str, An
 def _merge(whole: dict[str, Any], piece: dict[str, Any]) -> None:
     """Texts and lists come in pieces. A signature comes whole."""
     for name, value in piece.items():
-        earlier = whole.get(name)
+        earlier: Any = whole.get(name)
         if isinstance(earlier, dict) and isinstance(value, dict):
             _merge(earlier, value)
         elif isinstance(value, str | list) and type(earlier) is type(value) and name != "signature":

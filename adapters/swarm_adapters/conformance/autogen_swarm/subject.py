@@ -1,3 +1,4 @@
+import asyncio
 from typing import Any
 
 from autogen_agentchat.agents import AssistantAgent
@@ -30,7 +31,7 @@ def _arguments_class(schema: dict[str, Any]) -> type[BaseModel]:
     return create_model("Arguments", __config__=ConfigDict(extra="allow"), **fields)
 
 
-class _Tool(BaseTool[BaseModel, str]):
+class _Tool(BaseTool[BaseModel, Any]):
     """AutoGen has no context, so a tool is made for each run and holds that run's values."""
 
     def __init__(self, tool: KitTool, context: dict[str, Any]) -> None:
@@ -61,7 +62,6 @@ class SwarmRunner:
                 handoffs=[Handoff(target=to, description=self._setup.agent(to).description) for to in each.handoffs],
                 system_message=each.instructions,
                 model_client_stream=streams,
-                max_tool_iterations=turns,
             )
             for each in sorted(self._setup.agents, key=lambda each: each is not entry)
         ]
@@ -69,13 +69,22 @@ class SwarmRunner:
         return Swarm(agents, termination_condition=has_answer, max_turns=turns)
 
     async def arun(self, job: Job) -> Outcome:
-        return await self._run(job, streams=False)
+        return await self._cancellable(job, streams=False)
 
     async def astream(self, job: Job) -> Outcome:
-        return await self._run(job, streams=True)
+        return await self._cancellable(job, streams=True)
 
-    async def _run(self, job: Job, *, streams: bool) -> Outcome:
-        values, token = job.context, CancellationToken()
+    async def _cancellable(self, job: Job, *, streams: bool) -> Outcome:
+        """AutoGen's way to cancel a run is its token."""
+        running = asyncio.create_task(self._run(job, token := CancellationToken(), streams=streams))
+        try:
+            return await asyncio.shield(running)
+        finally:
+            token.cancel()
+            await asyncio.gather(running, return_exceptions=True)
+
+    async def _run(self, job: Job, token: CancellationToken, *, streams: bool) -> Outcome:
+        values = job.context
         context = values.public | values.internal | values.secrets if values else {}
         team = self._team(context, job.limits.turns, streams=streams)
         async for event in team.run_stream(task=job.prompt, cancellation_token=token):

@@ -102,6 +102,8 @@ class PydanticRunner:
             )
             for each in setup.agents
         }
+        if len(self._agents) < len(setup.agents):
+            raise ValueError("two agents have one id")  # The framework has no swarm, so this mapping is ours.
         self.astream = partial(self.arun, streamed=True)
 
     async def arun(self, job: Job, *, streamed: bool = False) -> Outcome:

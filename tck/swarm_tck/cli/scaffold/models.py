@@ -83,7 +83,7 @@ def _likely_profiles(path: str, dialect: str | None) -> list[tuple[str, str]]:
 
 def _keywords(factory: Any) -> dict[str, str]:
     """Give each keyword that a class or a function takes, with the text of its type."""
-    function = factory.__init__ if isinstance(factory, type) else factory
+    function = factory if inspect.isroutine(factory) else factory.__init__
     found = {name: str(each.annotation) for name, each in inspect.signature(function).parameters.items()}
     for name, field in getattr(factory, "model_fields", {}).items():
         if factory.model_config.get("populate_by_name") or not field.alias:

@@ -199,7 +199,8 @@ def _first_usage(wire: ModelReply, spelling: Spelling) -> dict[str, Any]:
     assert wire.usage
     if "recounted-usage" in spelling:
         return {"input_tokens": wire.usage.input_tokens, "output_tokens": 0}
-    counts = _counts(wire, spelling) | {"output_tokens": 1}
+    counts = _counts(wire, spelling)
+    counts["output_tokens"] = min(1, counts["output_tokens"])  # The count only grows.
     if "late-input-usage" in spelling:
         counts = dict.fromkeys(counts, 0)
     if "growing-usage" in spelling:

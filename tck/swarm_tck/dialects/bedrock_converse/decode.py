@@ -171,7 +171,7 @@ def _result(wire: WireRequest | WireReply, result: Any, where: str) -> WireResul
 def _reasoning(content: Any, where: str) -> Reasoning:
     kind, value = member(content, where)
     if kind == "redactedContent":
-        return signed("", unredacted(b64decode(value)))
+        return signed("", unredacted(b64decode(value), as_text=True))
     signature = read_signature(string(content["reasoningText"].get("signature"), where))
     return signed(string(value["text"], where), signature)
 
@@ -211,7 +211,8 @@ def _add_piece(wire: WireReply, blocks: dict[tuple[int, str], Part], index: int,
     if kind == "text":
         blocks[place] = Text(text_of(so_far) + piece)
     elif kind == "reasoningContent":
-        signature = read_signature(piece.get("signature", "")) + unredacted(b64decode(piece.get("redactedContent", "")))
+        hidden = unredacted(b64decode(piece.get("redactedContent", "")), as_text=True)
+        signature = read_signature(piece.get("signature", "")) + hidden
         blocks[place] = signed(text_of(so_far) + piece.get("text", ""), signature_of(so_far) + signature)
     elif kind == "toolUse" and "name" in piece and piece.get("type") != "server_tool_use":
         blocks[place] = ToolCall(string(piece["toolUseId"], "a call's id"), string(piece["name"], "a call's name"), "")

@@ -165,7 +165,7 @@ def _deltas(part: Part, spelling: Spelling) -> Iterator[dict[str, Any]]:
 def _seal(thought: Reasoning, spelling: Spelling) -> dict[str, str]:
     if not thought.text and "signature-only" not in spelling:
         # The provider's blob is printable, and some clients count on that.
-        return {"redactedContent": b64encode(redacted(signature_of(thought))).decode()}
+        return {"redactedContent": b64encode(redacted(signature_of(thought), as_text=True)).decode()}
     return {"signature": b64encode(signature_of(thought)).decode()} if signature_of(thought) else {}
 
 
