@@ -1,7 +1,10 @@
 """Settings for all of this repository's tests."""
 
 import os
+import shutil
 import signal
+
+import pytest
 
 # Tests talk to loopback only, so nothing that an SDK or a framework would send by itself may be on.
 os.environ.update(
@@ -19,3 +22,14 @@ os.environ.pop("GITHUB_ACTIONS", None)  # the failures that tests stage are no a
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 pytest_plugins = ["pytester"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program and not os.environ.get("CI"):
+        pytest.skip("chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])

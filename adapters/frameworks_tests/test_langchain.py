@@ -5,14 +5,16 @@ from typing import Annotated
 
 import pytest
 from langchain_anthropic import ChatAnthropic
-from langchain_core.messages import AIMessageChunk
+from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import InjectedToolCallId, ToolException, tool
 from pydantic import AfterValidator
-
-from swarm_adapters.langchain import LangChainGateway, LangChainTools
 from swarm_adapters.langchain.replies import read_reply
-from swarm_runtime import GatewayError, InvalidInputError, ModelRequest, RunError, UserMessage
+
+from swarm_adapters.histories.langchain import from_langchain, to_langchain
+from swarm_adapters.langchain import LangChainGateway, LangChainTools
+from swarm_runtime import Agent, GatewayError, InvalidInputError, ModelRequest, RunError, Swarm, UserMessage
 from swarm_tck.server.http import Listener, Transmission
 
 
@@ -94,3 +96,17 @@ def test_text_that_streams_as_bare_strings_after_thinking_is_kept():
     first, *rest = (AIMessageChunk(each, response_metadata={"model_provider": "anthropic"}) for each in contents)
     reply = read_reply(first + rest, "key")
     assert [(part.kind, part.text) for part in reply.parts] == [("reasoning", "Hm."), ("text", "Hello.")]
+
+
+def test_a_conversation_resumes_and_comes_back_with_its_signature():
+    thought = {"type": "thinking", "thinking": "Look first.", "signature": "c2ln"}
+    call = {"type": "tool_call", "id": "t1", "name": "lookup", "args": {"id": 7}}
+    calling = AIMessage([thought], tool_calls=[call], response_metadata={"model_provider": "anthropic"})
+    messages = [HumanMessage("Where is it?"), calling, ToolMessage("No such order.", tool_call_id="t1", status="error")]
+
+    model = LangChainGateway(GenericFakeChatModel(messages=iter(["Sorry."])))
+    back = to_langchain(Swarm([Agent("a", model=model)], entry="a").run(history=from_langchain(messages)).history)
+
+    assert [back[0], back[2], back[3].text] == [messages[0], messages[2], "Sorry."]
+    assert (back[1].tool_calls, back[1].content_blocks) == ([call], calling.content_blocks)
+    assert back[1].content_blocks[0]["extras"] == {"signature": "c2ln"}

@@ -1,11 +1,13 @@
 from datetime import date
 
 import pytest
-from pydantic_ai import ModelRetry, RunContext, Tool, ToolReturn
+from pydantic_ai import ModelRetry, RunContext, Tool, ToolReturn, messages as ai
 from pydantic_ai.exceptions import ToolFailed
+from pydantic_ai.models.function import FunctionModel
 
-from swarm_adapters.pydantic_ai import PydanticAITools
-from swarm_runtime import Context, InvalidInputError, RunError
+from swarm_adapters.histories.pydantic_ai import from_pydantic_ai, to_pydantic_ai
+from swarm_adapters.pydantic_ai import PydanticAIGateway, PydanticAITools
+from swarm_runtime import Agent, Context, InvalidInputError, RunError, Swarm
 
 
 @pytest.fixture
@@ -58,3 +60,21 @@ def test_a_tool_that_needs_approval_is_refused():
 
     with pytest.raises(InvalidInputError, match="requires_approval"):
         PydanticAITools([Tool(wipe, requires_approval=True)])
+
+
+def test_a_conversation_resumes_and_comes_back_with_its_signature():
+    thought = ai.ThinkingPart("Look first.", signature="c2ln", provider_name="anthropic")
+    messages = [
+        ai.ModelRequest([ai.UserPromptPart("Where is it?")]),
+        ai.ModelResponse([thought, ai.ToolCallPart("lookup", '{"id": 7}', "t1")]),
+        ai.ModelRequest([ai.ToolReturnPart("lookup", {"late": True}, "t1")]),
+    ]
+
+    model = PydanticAIGateway(FunctionModel(lambda *_: ai.ModelResponse([ai.TextPart("It is late.")])))
+    back = to_pydantic_ai(Swarm([Agent("a", model=model)], entry="a").run(history=from_pydantic_ai(messages)).history)
+
+    assert back[1].parts == messages[1].parts
+    assert [(part.tool_name, part.tool_call_id, part.content) for part in back[2].parts] == [
+        ("lookup", "t1", '{"late":true}')
+    ]
+    assert (back[0].parts[0].content, back[3].text) == ("Where is it?", "It is late.")

@@ -32,6 +32,8 @@ class Call:
 
 class BaseGateway(ABC):
     features: Collection[str] = frozenset()
+    model_name = ""
+    """The model that it asks for, as the record of a job's run names it."""
     renames_parameters: ClassVar[bool] = False
     """Its provider may refuse some names in a tool's schema, so those get stand-ins."""
     _key_shape: Pattern[str] | None = None

@@ -25,7 +25,7 @@ class FrameworkGateway(BaseGateway):
         self.features = features
         require_features(bridge, declared_features(self))
         bridge.remembers = False  # A turn must go back the same way whether or not its history was saved in between.
-        self._bridge, self._model_name, self._needs_finish_reason = bridge, model_name, needs_finish_reason
+        self._bridge, self.model_name, self._needs_finish_reason = bridge, model_name, needs_finish_reason
 
     def _complete(self, call: Call) -> ModelReply:
         return self._repaired_reply(self._bridge.complete(repaired(call.request)))
@@ -47,7 +47,7 @@ class FrameworkGateway(BaseGateway):
 
     def _binding(self, request: ModelRequest) -> ThinkingBinding | None:
         # An older Claude with a thinking budget needs each block back, and the budget is the framework's to send.
-        return ThinkingBinding(self._bridge.data_key) if is_current_claude(self._model_name) else None
+        return ThinkingBinding(self._bridge.data_key) if is_current_claude(self.model_name) else None
 
 
 class _LastReply:

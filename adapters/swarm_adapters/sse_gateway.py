@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from swarm_adapters.base import BaseGateway, Call
 from swarm_adapters.failures import credentials_in
 from swarm_adapters.options import split_options
+from swarm_adapters.support import cancellable
 from swarm_runtime import InvalidInputError, ModelReply, ModelRequest
 
 
@@ -29,7 +30,7 @@ class SseGateway(BaseGateway):
         if iscoroutinefunction(client.close):
             client, async_client = None, client
         self._client, self._async_client = client, async_client
-        self._model = model
+        self._model = self.model_name = model
         self._options, self._arguments = split_options(options, self.sdk_arguments)
         self._offer_only(sync=client is not None, asynchronous=async_client is not None)
 
@@ -47,7 +48,8 @@ class SseGateway(BaseGateway):
         return self._read(_opened(call, await self._send(self._async_client, call.request, stream=False)).content)
 
     def _events(self, call: Call) -> Generator[str, None, None]:
-        with closing(_opened(call, self._send(self._client, call.request, stream=True))) as response:
+        response = _opened(call, self._send(self._client, call.request, stream=True))
+        with closing(response), cancellable(response):
             for event in _events_of(response):
                 yield event.data
 

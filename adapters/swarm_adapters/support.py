@@ -2,11 +2,15 @@
 
 import asyncio
 import re
+import socket
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from hashlib import blake2s
 from typing import Any, Protocol, TypeVar
 
 from swarm_runtime import GatewayError, ModelReply, Part, Redactor, Stop, Usage
+from swarm_runtime.waiting import on_cancel
 
 _Chunk = TypeVar("_Chunk")
 _LEGAL_ID = re.compile(r"[A-Za-z0-9_-]+")
@@ -91,6 +95,14 @@ def failure(error: BaseException, *keys: object, detail: str = "", **facts: Any)
     # To set the cause, even to None, also keeps the original error out of a traceback.
     scrubbed.__cause__ = None if isinstance(error, GatewayError) else redactor.error(error)
     return scrubbed
+
+
+def cancellable(response: Any) -> AbstractContextManager[None]:
+    """Let a cancel from another thread close the connection of an httpx response, even in the middle of a read."""
+    stream = response.extensions.get("network_stream")
+    if stream is None or response.http_version == "HTTP/2":  # There, other calls share the connection.
+        return nullcontext()
+    return on_cancel(partial(socket.socket.shutdown, stream.get_extra_info("socket"), socket.SHUT_RDWR))
 
 
 async def read_ahead(stream: AsyncIterator[_Chunk]) -> AsyncGenerator[_Chunk, None]:

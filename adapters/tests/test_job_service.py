@@ -214,7 +214,7 @@ def test_the_api_needs_no_key_or_tool_and_outlives_the_absence_of_redis(site):
     for method, path in [("POST", "/agents"), ("GET", "/agents"), ("GET", "/health"), ("DELETE", f"/agents/{kept}")]:
         assert api.request(method, path, json=ONCE, timeout=10).status_code == 503
     server.start()
-    assert api.get("/health").json() == {"status": "ok"}
+    assert api.get("/health").json() == {"status": "ok", "workers": 0}
     later = api.create(**ONCE)
     assert [agent["id"] for agent in api.get("/agents").json()] == [kept, later]
 

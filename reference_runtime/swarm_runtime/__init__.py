@@ -6,7 +6,7 @@ from swarm_runtime.context import Context
 from swarm_runtime.errors import Code, InvalidInputError
 from swarm_runtime.events import Event, EventSink
 from swarm_runtime.features import FEATURES
-from swarm_runtime.functions import FunctionTool
+from swarm_runtime.functions import FunctionTool, tools_of
 from swarm_runtime.gateway import ErrorKind, Gateway, GatewayError, ModelReply, ModelRequest, Stop, Usage
 from swarm_runtime.history import dump_history, load_history
 from swarm_runtime.limits import Limits
@@ -61,4 +61,5 @@ __all__ = [
     "dump_history",
     "events",
     "load_history",
+    "tools_of",
 ]  # fmt: skip

@@ -21,16 +21,27 @@ class Secrets(dict[str, str]):
         return Secrets, ()
 
 
+class Resources(dict[str, Any]):
+    """A live object may show a password in its repr, so these are kept out of sight as secrets are."""
+
+    def __repr__(self) -> str:
+        return f"Resources({list(self)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Resources, ()
+
+
 class Context:
-    """Three dicts that tools and hooks read and write.
+    """Four dicts that tools and hooks read and write.
 
     `public` values reach prompts, delegates and events; `internal` ones prompts and delegates;
-    `secrets` only the tools and hooks of the agent in control.
+    `secrets` only the tools and hooks of the agent in control. `resources` are live objects, such as a database
+    connection: the tools and hooks of every agent get them by reference, and they are never copied, stored or shown.
 
-    `pickle` and the `copy` module leave the secrets out. The `copy` method keeps them.
+    `pickle` and the `copy` module leave the secrets and the resources out. The `copy` method keeps them.
     """
 
-    __slots__ = ("_redactor", "internal", "public", "secrets")
+    __slots__ = ("_redactor", "internal", "public", "resources", "secrets")
 
     def __init__(
         self,
@@ -38,10 +49,12 @@ class Context:
         *,
         internal: Mapping[str, Any] | None = None,
         secrets: Mapping[str, str] | None = None,
+        resources: Mapping[str, Any] | None = None,
     ) -> None:
         self.public = dict(public or ())
         self.internal = dict(internal or ())
         self.secrets = Secrets(secrets or ())
+        self.resources = Resources(resources or ())
         self._redactor: Redactor | None = None
         for key, value in self.secrets.items():
             if not isinstance(value, str):
@@ -51,17 +64,19 @@ class Context:
                 raise InvalidInputError(f"the context key {key!r} has two visibilities: keep one")
 
     def copy(self, *, secrets: bool = True, redactor: Redactor | None = None) -> "Context":
-        """Copy deeply, so that no write to the copy reaches the original.
+        """Copy deeply, so that no write to the copy reaches the original. The resources themselves are shared.
 
         A run passes its `redactor`, which also knows the secrets that are replaced or deleted on the way.
         """
-        copied = Context()
+        copied = Context(resources=self.resources)
         copied._redactor = redactor
         try:
             copied.public = deepcopy(self.public) if self.public else {}
             copied.internal = deepcopy(self.internal) if self.internal else {}
         except Exception as error:
-            raise InvalidInputError(f"context values must be data that can be copied: {error}") from None
+            raise InvalidInputError(
+                f"context values must be data that can be copied: {error}. Put a live object in `resources`"
+            ) from None
         if secrets:
             copied.secrets.update(self.secrets)
         return copied

@@ -1,7 +1,8 @@
 """What a run tells of itself, in order. No event holds a secret."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from time import time as now
 from typing import Any, Protocol
 
 from swarm_runtime.errors import Code
@@ -14,11 +15,14 @@ from swarm_runtime.review import Flaw
 class Event:
     run_id: str
     agent: str
+    time: float = field(default_factory=now, kw_only=True, compare=False, repr=False)
+    """When it happened, in seconds since 1970."""
 
 
 @dataclass(frozen=True, slots=True)
 class RunStarted(Event):
-    pass
+    swarm: str = ""
+    """The swarm's name, if it has one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,8 @@ class AgentEntered(Event):
 
     depth: int
     context: Mapping[str, Any]
+    name: str = ""
+    """The agent's name for display."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,6 +62,18 @@ class FunctionTool:
         return {name: values[key] for key, name in self._names.items()}
 
 
+def tools_of(holder: object) -> list[FunctionTool]:
+    """Make a tool of each public method of an object. A method whose name begins with `_` is left out."""
+    if isinstance(holder, type):
+        raise InvalidInputError(f"tools_of takes an object, not the class {holder.__name__}")
+    # The class is searched, and not the object, so that no property is evaluated.
+    members = inspect.getmembers_static(type(holder))
+    names = [name for name, each in members if inspect.isfunction(each) or isinstance(each, staticmethod | classmethod)]
+    if not (public := [name for name in names if not name.startswith("_")]):
+        raise InvalidInputError(f"this {type(holder).__name__} has no public method to make a tool of")
+    return [FunctionTool(getattr(holder, name), name=name) for name in public]
+
+
 def _field(tool: str, parameter: inspect.Parameter, hints: dict[str, Any]) -> Any:
     if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
         raise InvalidInputError(f"tool {tool!r}: a model passes arguments by name, so it can't fill `{parameter}`")

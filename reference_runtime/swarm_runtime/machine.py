@@ -80,8 +80,9 @@ class Machine:
         history: Iterable[Message] = (),
         agent: str | None = None,
         options: ModelOptions | None = None,
+        run_id: str | None = None,
     ) -> None:
-        self.run_id = urandom(16).hex()
+        self.run_id = run_id or urandom(16).hex()
         self.state = State.STARTING
         self.redactor = Redactor(context.secrets)
         self._topology, self._limits = topology, limits
@@ -120,7 +121,7 @@ class Machine:
             problem = ""
         except InvalidInputError as error:
             problem = str(error)
-        yield events.RunStarted(self.run_id, top.agent.id)
+        yield events.RunStarted(self.run_id, top.agent.id, self._topology.name)
         return self._fail(Code.INVALID_INPUT, problem) if problem else Trigger.READY
 
     def _enter(self) -> Step:
@@ -128,7 +129,8 @@ class Machine:
         agent = frame.agent
         frame.entered = True
         failure = yield from self._hook(agent.on_enter)
-        yield events.AgentEntered(self.run_id, agent.id, depth, self.redactor.value(frame.context.public))
+        public = self.redactor.value(frame.context.public)
+        yield events.AgentEntered(self.run_id, agent.id, depth, public, agent.display_name)
         if failure:
             return self._fail(Code.HOOK_FAILED, "its enter hook raised", failure)
         for key in keys_named_in(agent.instructions):

@@ -27,6 +27,8 @@ class RunOptions(TypedDict, total=False):
     events: EventSink | None
     options: ModelOptions | None
     """For this run, on top of each agent's own."""
+    run_id: str | None
+    """The host's own id for the run. By default, a random one."""
 
 
 class Swarm:
@@ -37,11 +39,13 @@ class Swarm:
         agents: Sequence[Agent],
         *,
         entry: str,
+        name: str = "",
         handoffs: Edges | None = None,
         delegates: Edges | None = None,
         limits: Limits | None = None,
     ) -> None:
-        self.topology = Topology(list(agents), entry, handoffs or {}, delegates or {})
+        self.topology = Topology(list(agents), entry, handoffs or {}, delegates or {}, name)
+        self.name = name
         self.limits = limits or Limits()
 
     def ask(self, prompt: Prompt | None = None, **options: Unpack[RunOptions]) -> str:
@@ -73,6 +77,7 @@ class Swarm:
         agent: str | None = None,
         events: EventSink | None = None,
         options: ModelOptions | None = None,
+        run_id: str | None = None,
     ) -> tuple[Machine, EventSink | None]:
         if context is not None and not isinstance(context, Context):
             raise InvalidInputError(f"context must be a Context, not a {type(context).__name__}")
@@ -81,10 +86,12 @@ class Swarm:
             raise InvalidInputError(f"limits must be a Limits, not a {type(limits).__name__}")
         if options is not None and not isinstance(options, ModelOptions):
             raise InvalidInputError(f"options must be ModelOptions, not a {type(options).__name__}")
+        if run_id is not None and not (isinstance(run_id, str) and run_id.strip()):
+            raise InvalidInputError(f"run_id must be text that is not blank, not {run_id!r}")
         if not isinstance(history, Iterable):
             raise InvalidInputError(f"history must be a list of messages, not a {type(history).__name__}")
         if events is not None and not callable(events):
             raise InvalidInputError(f"an event sink must be callable, and a {type(events).__name__} is not")
         if events is not None and (iscoroutinefunction(events) or iscoroutinefunction(type(events).__call__)):
             raise InvalidInputError("an event sink must not be async: read the events of `astream` instead")
-        return Machine(self.topology, prompt, context or Context(), limits, history, agent, options), events
+        return Machine(self.topology, prompt, context or Context(), limits, history, agent, options, run_id), events

@@ -1,8 +1,9 @@
-"""Drives a run on the calling thread."""
+"""Drives a run on the calling thread. Only a streamed run's model calls leave it, so that they can be cancelled."""
 
 import asyncio
 from collections.abc import Awaitable, Generator, Iterator
 from contextlib import suppress
+from functools import partial
 from inspect import isawaitable, iscoroutine
 from threading import Lock
 from time import monotonic
@@ -14,6 +15,7 @@ from swarm_runtime.events import Event, EventSink
 from swarm_runtime.machine import Machine
 from swarm_runtime.result import RunResult
 from swarm_runtime.transitions import State
+from swarm_runtime.waiting import ModelThread
 
 
 class RunStream(Driver):
@@ -22,6 +24,7 @@ class RunStream(Driver):
     def __init__(self, machine: Machine, sink: EventSink | None, *, streamed: bool) -> None:
         super().__init__(machine, sink, streamed=streamed)
         self._pieces: Iterator[object] | None = None
+        self._thread = ModelThread() if streamed else None
         self._events = self._drive()
         self._driving = Lock()  # a reader and a canceller may be on different threads
 
@@ -41,8 +44,10 @@ class RunStream(Driver):
         return self._outcome()
 
     def cancel(self) -> None:
-        """Close the connection and end the run. If it is in mid-step, that happens at its next event."""
+        """Close the connection and end the run. From another thread, this interrupts the wait for a model."""
         self._cancel_wanted = True
+        if self._thread:
+            self._thread.cancel()
         if self._driving.acquire(blocking=False):  # else the run is in mid-step, and will see the flag
             try:
                 self._unread += self._events
@@ -60,6 +65,13 @@ class RunStream(Driver):
             return next(self._events, None)
 
     def _drive(self) -> Generator[Event, None, None]:
+        try:
+            yield from self._each_effect()
+        finally:
+            if self._thread:
+                self._thread.close()
+
+    def _each_effect(self) -> Generator[Event, None, None]:
         value: object = None
         error: BaseException | None = None
         while effect := self._advance(value, error):
@@ -82,30 +94,38 @@ class RunStream(Driver):
             return finished(work.bridge.call(work.name, work.arguments, work.context))
         if isinstance(work, RunHook):
             return finished(work.hook(work.context))
+        if isinstance(work, CallModel):
+            self._close_stream()
         since = monotonic()
         try:
-            value = self._call_model(work) if isinstance(work, CallModel) else next(self._pieces or iter(()), None)
+            value = self._thread.call(partial(self._ask, work)) if self._thread else self._ask(work)
         except Exception:  # not `finally`: a timeout must not swallow Ctrl-C
             self._charge_model(since)
             raise
         self._charge_model(since)
         return value
 
+    def _ask(self, work: Work) -> object:
+        return self._call_model(work) if isinstance(work, CallModel) else next(self._pieces or iter(()), None)
+
     def _call_model(self, work: CallModel) -> object:
-        self._close_stream()
         self._seconds_left = work.request.timeout
         name, method = first_method(work.gateway, ("stream", "complete") if self._streamed else ("complete", "stream"))
         output = method(work.request)
         if name == "complete" and not self._streamed:
             return output
-        self._pieces = iter((output.text, output) if name == "complete" else output)
-        return next(self._pieces, None)
+        self._pieces = pieces = iter((output.text, output) if name == "complete" else output)
+        return next(pieces, None)
 
     def _close_stream(self) -> None:
         if self._pieces:
             pieces, self._pieces = self._pieces, None
+            close = getattr(pieces, "close", lambda: None)
             with suppress(Exception):  # the reply is already in, or the run has already failed
-                getattr(pieces, "close", lambda: None)()
+                if self._thread:
+                    self._thread.clean_up(close)
+                else:
+                    close()
 
 
 def finished(output: object) -> object:

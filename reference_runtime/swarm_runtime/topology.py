@@ -31,6 +31,8 @@ class Agent:
     id: str
     _: KW_ONLY
     model: Gateway
+    name: str = ""
+    """For display, in place of the id. No model sees it."""
     instructions: str = ""
     description: str = ""
     tools: Sequence[ToolBridge | Callable[..., Any]] = ()
@@ -41,6 +43,10 @@ class Agent:
     options: ModelOptions = NO_OPTIONS
     output_type: Any = None
     """Any type that pydantic can validate. The agent's answer must then be its JSON."""
+
+    @property
+    def display_name(self) -> str:
+        return self.name or self.id
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,10 +67,10 @@ class Offer:
 class Topology:
     """A checked swarm. Nothing in it belongs to a run."""
 
-    def __init__(self, agents: Sequence[Agent], entry: str, handoffs: Edges, delegates: Edges) -> None:
+    def __init__(self, agents: Sequence[Agent], entry: str, handoffs: Edges, delegates: Edges, name: str = "") -> None:
         refuse_repeats([agent.id for agent in agents], "two agents have the id")
         self.agents = {agent.id: agent for agent in agents}
-        self.entry = entry
+        self.entry, self.name = entry, name
         self.require(entry, "the entry agent")
         self._tools = {agent.id: _tools_of(agent) for agent in agents}
         self._edges = {HANDOFF: self._checked(handoffs, HANDOFF), DELEGATE: self._checked(delegates, DELEGATE)}

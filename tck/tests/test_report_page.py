@@ -1,7 +1,5 @@
 """The HTML report, in a browser."""
 
-import os
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -14,17 +12,6 @@ from swarm_tck.model.report import Report
 from swarm_tck.reporting.render import formats
 
 HOSTILE = "</pre><img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program and not os.environ.get("CI"):
-        pytest.skip("chromium is not on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
 
 
 @pytest.fixture(scope="module")

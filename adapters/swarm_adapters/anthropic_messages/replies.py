@@ -84,11 +84,11 @@ def _parsed(text: str | bytes) -> dict[str, Any]:
 
 
 def _reply(message: dict[str, Any]) -> ModelReply:
-    parts = tuple([part for block in message["content"] if (part := _part(block))])
+    parts = tuple([part for block in message["content"] if (part := read_block(block))])
     return checked_reply(parts, read_stop(message.get("stop_reason"), _STOPS, parts), _usage(message.get("usage")))
 
 
-def _part(block: dict[str, Any]) -> Part | None:
+def read_block(block: dict[str, Any]) -> Part | None:
     match block["type"]:
         case "text" if block.get("text"):
             return Text(block["text"])

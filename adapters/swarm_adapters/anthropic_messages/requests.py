@@ -25,7 +25,7 @@ def thinking_binding(model: str, options: Mapping[str, Any]) -> ThinkingBinding:
 
 
 def request_body(request: ModelRequest, options: Mapping[str, Any], model: str = "") -> dict[str, Any]:
-    turns = _turns(request.messages)
+    turns = write_turns(request.messages)
     options = _settings(options, request.options, model)
     thinking = options.get("thinking") or {}
     body = {"max_tokens": default_max_tokens(model, thinking), "messages": turns, **options}
@@ -73,7 +73,7 @@ def _system(instructions: str, option: Any) -> str | list[dict[str, Any]]:
     return [*_text(instructions), *blocks]
 
 
-def _turns(messages: Iterable[Message]) -> list[dict[str, Any]]:
+def write_turns(messages: Iterable[Message]) -> list[dict[str, Any]]:
     """A batch's results must share one turn, and no turn may be empty."""
     turns: list[dict[str, Any]] = []
     for message in messages:

@@ -36,6 +36,7 @@ class BedrockConverseGateway(BaseGateway):
             raise InvalidInputError(f"Converse has no option {unknown[0]!r}. It has {', '.join(sorted(known))}")
         install_hooks(client)
         self._client, self._model, self._options = client, model, options
+        self.model_name = model
         self._offer_only(sync=True, asynchronous=False)
 
     def _complete(self, call: Call) -> ModelReply:

@@ -119,14 +119,9 @@ def _like(earlier: hay.ToolCall, call: hay.ToolCall) -> hay.ToolCall:
 
 
 def _usage(counts: dict[str, Any]) -> Usage:
-    """Generators give the totals OpenAI's names. The counts that Claude and Gemini keep apart stay as they came."""
-
-    def total(*names: str) -> int:
-        return sum(counts.get(name) or 0 for name in names)
-
-    cached = ("cache_read_input_tokens", "cache_creation_input_tokens", "cache_write_input_tokens")
-    read = total("prompt_tokens", *cached) or total("input_tokens")
-    return usage_of(read, total("completion_tokens", "thoughts_token_count") or total("output_tokens"))
+    """Generators give the totals the names of one of OpenAI's two APIs."""
+    read = counts.get("prompt_tokens") or counts.get("input_tokens")
+    return usage_of(read, counts.get("completion_tokens") or counts.get("output_tokens"))
 
 
 def _content(part: InputPart) -> Any:

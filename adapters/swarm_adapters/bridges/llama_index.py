@@ -48,7 +48,7 @@ class LlamaIndexBridge(Bridge):
         )
         self._llm, self._fields = llm, option_fields(llm)
         media = ("image", "document", "audio", "media_url", "media_in_results")
-        self.features = {*self._fields, *media, "tool_choice", "parallel_tool_calls"}
+        self.features = {*self._fields, *media, "tool_choice"}
 
     def _write(self, request: ModelRequest) -> dict[str, Any]:
         options = request.options
@@ -60,7 +60,7 @@ class LlamaIndexBridge(Bridge):
         return {
             "tools": [_tool(spec) for spec in specs],
             "chat_history": system + [self._message(each) for each in request.messages],
-            "allow_parallel_tool_calls": options.parallel_tool_calls is not False,
+            "allow_parallel_tool_calls": True,
             "tool_required": options.forces_a_call,
             "fields of the LLM": field_values(options, self._fields),
         }

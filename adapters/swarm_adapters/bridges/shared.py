@@ -61,13 +61,17 @@ def field_values(options: ModelOptions, fields: Mapping[str, str]) -> dict[str, 
 
 
 def with_fields(model: BaseModel, values: Mapping[str, Any]) -> Any:
-    """Give a copy with these values, which the class checks as its constructor would. The copy shares the clients."""
+    """Give a copy with these values, which shares the model's clients. Raise if the class refuses one of them."""
     if not values:
         return model
-    copy = model.model_copy()
+    # Validators may change other fields, or take a cached property for a setting, so they get a copy of their own.
+    trial = model.model_copy()
+    for name in vars(trial).keys() - type(model).model_fields.keys():
+        del vars(trial)[name]
+    vars(trial).update({name: dict(value) for name, value in vars(trial).items() if type(value) is dict})
     for name, value in values.items():
-        type(model).__pydantic_validator__.validate_assignment(copy, name, value)
-    return copy
+        type(model).__pydantic_validator__.validate_assignment(trial, name, value)
+    return model.model_copy(update=values)
 
 
 def class_with_schema(schema: Mapping[str, Any]) -> type[BaseModel]:

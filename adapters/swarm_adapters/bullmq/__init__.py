@@ -58,6 +58,9 @@ class BullQueue:
         self._remove = self._redis.register_script(scripts.REMOVE)
         self._add_places = self._redis.register_script(scripts.ADD_PLACES)
         self._begin_tick = self._redis.register_script(scripts.BEGIN_TICK)
+        self._replace = self._redis.register_script(scripts.REPLACE)
+        self._heartbeat = self._redis.register_script(scripts.HEARTBEAT)
+        self._workers = f"{name}:workers"
         self._ids, self._places = f"{name}:agents", f"{name}:places"
         self._agent_prefix, self._runs_prefix = f"{name}:agent:", f"{name}:runs:"
         self._key_prefix = f"{name}:idempotency:"
@@ -163,6 +166,10 @@ class BullQueue:
             stored = await self._redis.lrange(self._runs_prefix + agent_id, 0, -1)
         return [RunRecord.model_validate_json(each) for each in stored]
 
+    async def replace(self, old: JobAgent, new: JobAgent) -> bool:
+        with _reaching_redis():
+            return bool(await self._replace([self._agent_prefix + old.id], [old.created_at, new.model_dump_json()]))
+
     async def remove(self, agent_id: str) -> bool:
         keys = [self._agent_prefix + agent_id, self._runs_prefix + agent_id, self._ids, self._places]
         with _reaching_redis():
@@ -197,10 +204,19 @@ class BullQueue:
             "maxStalledCount": 100,
             "runRetryDelay": 500,
         }
-        worker = BullWorker(self._name, handle_in_turn, options)
+        worker = BullWorker(self._name, handle_in_turn, options, self._count_as_alive)
         with _reaching_redis():  # until it knows the version, BullMQ rounds each wait up to a whole second
             await worker.bull.blockingRedisConnection.getRedisVersion()
+        await worker.start_heartbeat()
         return worker
+
+    async def workers(self) -> int:
+        with _reaching_redis():
+            return int(await self._heartbeat([self._workers]))
+
+    async def _count_as_alive(self, worker_id: str, seconds: int) -> None:
+        with suppress(RedisError, OSError):  # The next beat tries again.
+            await self._heartbeat([self._workers], [worker_id, seconds])
 
     async def _may_tick(self, job: Job) -> bool:
         with _reaching_redis():

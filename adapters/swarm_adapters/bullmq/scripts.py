@@ -39,6 +39,27 @@ redis.call('DEL', KEYS[1], KEYS[2])
 return redis.call('SREM', KEYS[3], ARGV[1])
 """
 
+# KEYS: the agent. ARGV: when it was created, which tells it from a later one with its id, and its new JSON.
+REPLACE = """
+local json = redis.call('HGET', KEYS[1], 'json')
+if not json or cjson.decode(json).createdAt ~= tonumber(ARGV[1]) then
+  return 0
+end
+redis.call('HSET', KEYS[1], 'json', ARGV[2])
+return 1
+"""
+
+# Gives how many workers are alive. Redis's own clock is used, since those of the workers may differ.
+# KEYS: the workers, each with the time until which it counts. ARGV: nothing, or a worker and its seconds.
+HEARTBEAT = """
+local now = tonumber(redis.call('TIME')[1])
+if ARGV[1] then
+  redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])
+  redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now)
+end
+return redis.call('ZCOUNT', KEYS[1], '(' .. now, '+inf')
+"""
+
 # KEYS: the places, then agents.
 ADD_PLACES = f"""{_PLACE}
 for at = 2, #KEYS do

@@ -4,7 +4,7 @@ from itertools import count
 
 from swarm_adapters.bullmq import BullQueue
 from swarm_adapters.bullmq.private_redis import PrivateRedis
-from swarm_adapters.conformance.reference_jobs.subject import MOST_RUNS, Models, Runner
+from swarm_adapters.conformance.reference_jobs.subject import FEATURES, MOST_RUNS, Models, Runner
 from swarm_tck import JobSetup, JobSubject
 
 _queue_numbers = count()
@@ -38,5 +38,6 @@ subject = JobSubject(
     assemble=BullRunner,
     stop=lambda built: built.redis.close(),
     most_runs=MOST_RUNS,
+    features=FEATURES,
     allow=["127.0.0.1"],
 )

@@ -3,8 +3,11 @@
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
+from uuid import uuid4
 
 import bullmq
 
@@ -14,6 +17,7 @@ from swarm_runtime.jobs.queue import Handler
 _log = logging.getLogger("swarm_runtime.jobs")
 _DRAIN_SECONDS = 3.0
 _SOCKET_SECONDS = 15.0
+_ALIVE_SECONDS = 10
 
 
 def with_long_timeout(url: str) -> str:
@@ -28,15 +32,28 @@ def with_long_timeout(url: str) -> str:
 
 
 class BullWorker:
-    def __init__(self, name: str, handler: Handler, options: Any) -> None:
+    def __init__(self, name: str, handler: Handler, options: Any, beat: Callable[[str, int], Awaitable[None]]) -> None:
+        """`beat` has a worker count as alive for some seconds."""
+        self._beat = partial(beat, uuid4().hex)
         self._handler, self._in_hand = handler, 0
         self.bull: Any = bullmq.Worker(name, self._process, options)
         self.bull.on("failed", lambda queued, error: _log.error("job %s could not be handled: %s", queued.id, error))
         self.bull.on("error", lambda error, *_: _log.error("the queue reports: %s", error))
 
+    async def start_heartbeat(self) -> None:
+        await self._beat(_ALIVE_SECONDS)
+        self._beating = asyncio.create_task(self._keep_beating())
+
+    async def _keep_beating(self) -> None:
+        while True:
+            await asyncio.sleep(_ALIVE_SECONDS / 3)
+            await self._beat(_ALIVE_SECONDS)
+
     async def close(self, force: bool = False) -> None:
+        self._beating.cancel()
         if not force:
             await self._drain()
+            await self._beat(0)
         await self.bull.close(force=True)
 
     async def _drain(self) -> None:

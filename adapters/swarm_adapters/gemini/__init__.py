@@ -39,7 +39,7 @@ class GeminiGateway(BaseGateway):
             raise InvalidInputError(f"the client must be the SDK's Client or httpx2's, not a {type(client).__name__}")
         if async_client and not (isinstance(client, httpx2.Client) and isinstance(async_client, httpx2.AsyncClient)):
             raise InvalidInputError("async_client must be an httpx2.AsyncClient, beside an httpx2.Client")
-        self._model = model
+        self._model = self.model_name = model
         self._transport: SdkTransport | HttpTransport
         try:
             config = types.GenerateContentConfig(**options)

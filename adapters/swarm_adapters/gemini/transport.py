@@ -14,7 +14,7 @@ from google.genai import Client, types
 from swarm_adapters.failures import credentials_in, reported_error
 from swarm_adapters.gemini.events import EventReader
 from swarm_adapters.gemini.settings import merged_config
-from swarm_adapters.support import read_ahead
+from swarm_adapters.support import cancellable, read_ahead
 
 _SHORTEST_DEADLINE = 10  # seconds: Gemini refuses a request that gives it less
 # These options are fields of the request itself, and the others are fields of its `generationConfig`.
@@ -129,7 +129,7 @@ class HttpTransport:
         return _checked(await self._async_client.request(**self._arguments(body, seconds, stream=False)))
 
     def events(self, body: dict[str, Any], seconds: float) -> Generator[str, None, None]:
-        with self._client.stream(**self._arguments(body, seconds, stream=True)) as response:
+        with self._client.stream(**self._arguments(body, seconds, stream=True)) as response, cancellable(response):
             if _has_events(response):
                 reader = EventReader()
                 for chunk in response.iter_bytes():

@@ -15,7 +15,17 @@ from pydantic_core import from_json
 from starlette.requests import ClientDisconnect
 
 from swarm_adapters.bullmq import DataLossError
-from swarm_runtime.jobs import DefinitionError, IdempotencyError, Intake, JobAgent, QueueDownError, RunRecord
+from swarm_adapters.job_service.page import page_routes
+from swarm_runtime.jobs import (
+    DefinitionError,
+    IdempotencyError,
+    Intake,
+    JobAgent,
+    QueueDownError,
+    RunRecord,
+    UnknownAgentError,
+    WrongKindError,
+)
 
 MOST_BODY_BYTES = 2 * 2**20  # the longest text fits, however it is escaped
 LONGEST_PAGE = 1000
@@ -36,12 +46,21 @@ def make_app(intake: Intake, token: str | None, hosts: Sequence[str]) -> FastAPI
     app = FastAPI(title="swarm-jobs", version=version("swarm-tck"), max_body_size=MOST_BODY_BYTES, redoc_url=None)
     if not token:
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
-    app.include_router(_agent_routes(intake), dependencies=[_demanding(token)] if token else [], responses=_DOWN)
+    guard = _demanding(token) if token else Depends(_from_this_site)
+    for routes in (_agent_routes(intake), _action_routes(intake)):
+        app.include_router(routes, dependencies=[guard], responses=_DOWN)
+    app.include_router(page_routes())
 
     @app.get("/health", responses=_DOWN)
-    async def health() -> dict[str, str]:
+    async def health() -> dict[str, str | int]:
+        """`workers` is how many are alive. With none, jobs are accepted and wait."""
         await intake.queue.ping()
-        return {"status": "ok"}
+        return {"status": "ok", "workers": await intake.queue.workers()}
+
+    @app.exception_handler(UnknownAgentError)
+    @app.exception_handler(WrongKindError)
+    async def refused(request: Request, error: Exception) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, 404 if isinstance(error, UnknownAgentError) else 409)
 
     @app.exception_handler(QueueDownError)
     async def unavailable(request: Request, error: QueueDownError) -> JSONResponse:
@@ -97,6 +116,36 @@ def _agent_routes(intake: Intake) -> APIRouter:
         await queue.remove((await read_agent(agent_id)).id)
 
     return routes
+
+
+def _action_routes(intake: Intake) -> APIRouter:
+    routes = APIRouter()
+    responses = _UNKNOWN | {409: {"description": "The action doesn't apply to this kind of agent"}}
+
+    @routes.post("/agents/{agent_id}/pause", responses=responses)
+    async def pause_agent(agent_id: str) -> JobAgent:
+        return await intake.pause(agent_id)
+
+    @routes.post("/agents/{agent_id}/resume", responses=responses)
+    async def resume_agent(agent_id: str) -> JobAgent:
+        return await intake.resume(agent_id)
+
+    @routes.post("/agents/{agent_id}/run", status_code=202, responses=responses)
+    async def run_agent_now(agent_id: str) -> dict[str, str]:
+        return {"jobId": (await intake.run_now(agent_id)).id}
+
+    @routes.get("/modes")
+    async def list_modes() -> list[str]:
+        return list(intake.mode_names)
+
+    return routes
+
+
+async def _from_this_site(request: Request) -> None:
+    """A page on another site can send a POST with no body to loopback, but its browser then names that site."""
+    origin = request.headers.get("origin")
+    if origin is not None and origin.partition("://")[2] != request.headers.get("host"):
+        raise HTTPException(403, "a page of another site may not use this service")
 
 
 def _refusal(error: DefinitionError | IdempotencyError, *location: str | int) -> RequestValidationError:

@@ -32,7 +32,8 @@ class LangChainGateway(FrameworkGateway):
         if not isinstance(chat_model, BaseChatModel):
             raise InvalidInputError(f"LangChainGateway takes a chat model, not a {type(chat_model).__name__}")
         # Integrations have no common field for the model's name.
-        name = " ".join(str(getattr(chat_model, field, "")) for field in ("model", "model_name", "model_id"))
+        names = [str(getattr(chat_model, field, None) or "") for field in ("model", "model_name", "model_id")]
+        name = " ".join(dict.fromkeys(filter(None, names)))
         super().__init__(_Bridge(chat_model, timeout_keyword), name, features, needs_finish_reason=needs_finish_reason)
         self._model = chat_model
 

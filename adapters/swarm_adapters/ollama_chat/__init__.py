@@ -12,6 +12,7 @@ from swarm_adapters.ollama_chat.replies import LineAccumulator, read_reply
 from swarm_adapters.ollama_chat.requests import request_body, settings
 from swarm_adapters.options import split_options
 from swarm_adapters.output_tool import OutputTool
+from swarm_adapters.support import cancellable
 from swarm_runtime import FEATURES, InvalidInputError, ModelReply, ModelRequest
 
 _PATH = "/api/chat"
@@ -46,6 +47,7 @@ class OllamaChatGateway(BaseGateway):
         self._async_http: Any = async_client and _http_client(async_client)
         self._offer_only(sync=sync_client is not None, asynchronous=async_client is not None)
         fields, arguments = split_options(options)
+        self.model_name = model
         self._fields = {"model": model, **settings(fields, options.get("extra_body") or {})}
         self._headers, self._query = arguments.get("extra_headers", {}), arguments.get("extra_query")
 
@@ -60,7 +62,8 @@ class OllamaChatGateway(BaseGateway):
             if not response.is_success:
                 response.read()
                 raise reported_error(response.text, response)
-            yield from response.iter_bytes()
+            with cancellable(response):
+                yield from response.iter_bytes()
         yield None
 
     async def _aevents(self, call: Call) -> AsyncGenerator[bytes | None, None]:

@@ -7,6 +7,7 @@ from swarm_runtime.fanout.routers import (
     Router,
     Routing,
     StaticRouter,
+    WeightedChoiceRouter,
     WeightedRouter,
 )
 from swarm_runtime.fanout.rules import RuleRouter
@@ -15,5 +16,5 @@ from swarm_runtime.fanout.state import AgentError, RunState, StepError
 
 __all__ = [
     "AgentError", "CostAwareRouter", "LLMRouter", "RoundRobinRouter", "Router", "Routing", "RuleRouter", "RunState",
-    "Scheduler", "StaticRouter", "StepError", "WeightedRouter",
+    "Scheduler", "StaticRouter", "StepError", "WeightedChoiceRouter", "WeightedRouter",
 ]  # fmt: skip

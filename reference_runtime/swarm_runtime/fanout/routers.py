@@ -60,15 +60,27 @@ class WeightedRouter:
     """Picks each agent with its weight as the chance. If none is drawn, it picks one, by weight."""
 
     def __init__(self, weights: ByAgent[float], *, seed: int | None = None) -> None:
-        numbers = {agent: _number(weight, f"the weight of {agent!r}") for agent, weight in by_agent(weights).items()}
-        self._weights = {agent: weight for agent, weight in numbers.items() if weight > 0}
-        if not self._weights:
-            raise InvalidInputError("no weight is above 0, so no agent could be picked")
-        self._random = Random(seed)
+        self._weights, self._random = _positive_weights(weights), Random(seed)
+        for agent, weight in self._weights.items():
+            if weight > 1:
+                raise InvalidInputError(
+                    f"the weight of {agent!r} is a chance, so it can't be {weight!r}. "
+                    "To pick exactly one agent by weight, use WeightedChoiceRouter"
+                )
 
     def route(self, routing: Routing) -> list[str]:
         drawn = [agent for agent, weight in self._weights.items() if self._random.random() < weight]
         return drawn or self._random.choices(list(self._weights), list(self._weights.values()))
+
+
+class WeightedChoiceRouter:
+    """Picks exactly one agent, in proportion to the weights, as an A/B test does."""
+
+    def __init__(self, weights: ByAgent[float], *, seed: int | None = None) -> None:
+        self._weights, self._random = _positive_weights(weights), Random(seed)
+
+    def route(self, routing: Routing) -> list[str]:
+        return self._random.choices(list(self._weights), list(self._weights.values()))
 
 
 class CostAwareRouter:
@@ -97,6 +109,13 @@ def by_agent(given: ByAgent[T]) -> dict[str, T]:
     pairs = list(given.items() if isinstance(given, Mapping) else given)
     _ids(agent for agent, _ in pairs)
     return dict(pairs)
+
+
+def _positive_weights(weights: ByAgent[float]) -> dict[str, float]:
+    numbers = {agent: _number(weight, f"the weight of {agent!r}") for agent, weight in by_agent(weights).items()}
+    if not (positive := {agent: weight for agent, weight in numbers.items() if weight > 0}):
+        raise InvalidInputError("no weight is above 0, so no agent could be picked")
+    return positive
 
 
 def _ids(agents: Iterable[str]) -> list[str]:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from inspect import isawaitable
 
-from simpleeval import EvalWithCompoundTypes
+from simpleeval import DEFAULT_OPERATORS, EvalWithCompoundTypes
 
 from swarm_runtime.errors import InvalidInputError
 from swarm_runtime.fanout.routers import ByAgent, Routing, by_agent
@@ -17,7 +17,7 @@ _METHODS = {"count", "endswith", "get", "keys", "lower", "split", "startswith", 
 _SYNTAX = (
     ast.BinOp, ast.BoolOp, ast.Compare, ast.Constant, ast.IfExp, ast.List, ast.Name, ast.Slice, ast.Subscript,
     ast.Tuple, ast.UnaryOp, ast.Load, ast.boolop, ast.cmpop, ast.unaryop, ast.Add, ast.Sub, ast.Mult, ast.Div,
-    ast.FloorDiv,
+    ast.FloorDiv, ast.Mod,
 )  # fmt: skip
 _LONGEST = 1000
 
@@ -44,12 +44,35 @@ class RuleRouter:
         return picked
 
 
+class _KeysForAttributes(ast.NodeTransformer):
+    """Reads `user.plan` as `user["plan"]`, so that a rule never reaches a real attribute."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if not isinstance(method := node.func, ast.Attribute):
+            return self.generic_visit(node)
+        method.value, node.args = self.visit(method.value), [self.visit(each) for each in node.args]
+        return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if node.attr.startswith("_"):
+            return node  # It is refused under its own spelling.
+        return ast.Subscript(self.visit(node.value), ast.Constant(node.attr), ast.Load())
+
+
+def _remainder(number: object, divisor: object) -> object:
+    """On text, `%` is formatting, with which a short rule could fill the memory."""
+    if not isinstance(number, int | float) or not isinstance(divisor, int | float):
+        raise TypeError("% takes two numbers")
+    return number % divisor
+
+
 def _compiled(agent: str, expression: str) -> Callable[[RunState], object]:
     """simpleeval would refuse a bad expression only when it is reached. This refuses it now."""
     if not isinstance(expression, str) or len(expression) > _LONGEST:
         raise InvalidInputError(f"the rule of {agent!r} must be a function, or text of at most {_LONGEST} characters")
     try:
         tree = ast.parse(expression.strip(), mode="eval").body
+        tree = _KeysForAttributes().visit(tree)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise InvalidInputError(f"the rule of {agent!r} is not an expression: {error}") from None
     for node in ast.walk(tree):
@@ -60,7 +83,8 @@ def _compiled(agent: str, expression: str) -> Callable[[RunState], object]:
         values = state.context.public | state.context.internal
         own = {"query": state.query, "outputs": state.outputs, "token_estimate": state.token_estimate, "values": values}
         try:
-            return EvalWithCompoundTypes(functions=dict(_FUNCTIONS), names=values | own).eval(expression, tree)
+            operators = DEFAULT_OPERATORS | {ast.Mod: _remainder}
+            return EvalWithCompoundTypes(operators, dict(_FUNCTIONS), values | own).eval(expression, tree)
         except Exception as error:
             raise StepError(f"the rule of {agent!r} failed: {type(error).__name__}: {error}") from None
 

@@ -70,13 +70,15 @@ class RunState:
         return _codec().dump_json(saved).decode()
 
     @classmethod
-    def load(cls, text: str, *, secrets: dict[str, str] | None = None) -> "RunState":
+    def load(
+        cls, text: str, *, secrets: dict[str, str] | None = None, resources: dict[str, Any] | None = None
+    ) -> "RunState":
         try:
             saved = _codec().validate_json(text.removeprefix("\ufeff"))
         except ValidationError as error:
             first = error.errors(include_input=False)[0]
             raise InvalidInputError(f"not a saved state: {describe(first['loc'] or ['file'], first['msg'])}") from None
-        context = Context(saved.public, internal=saved.internal, secrets=secrets)
+        context = Context(saved.public, internal=saved.internal, secrets=secrets, resources=resources)
         outputs = {entry.agent: entry.error or entry.output for entry in saved.entries}
         return cls(saved.query, context, saved.token_estimate, outputs, saved.cursors, saved.run_id)
 

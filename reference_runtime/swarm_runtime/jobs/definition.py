@@ -37,6 +37,9 @@ class Definition(BaseModel):
     text: str = Field(max_length=LONGEST_TEXT, description="The agent's task.")
     interval_ms: int | None = Field(default=None, ge=SHORTEST_INTERVAL_MS, le=LONGEST_INTERVAL_MS)
     run_once: bool = Field(default=False, description="Run once, even if there is an interval.")
+    target_only: bool = Field(
+        default=False, description="Run only when handed to, with the results of the source's siblings too."
+    )
     no_tools: bool | None = Field(default=None, description="By default false, or for a spawned agent its parent's.")
     smart_mode: str = "balanced"
     handoff_targets: list[str] = Field(default=[], max_length=MOST_TARGETS)
@@ -56,11 +59,18 @@ class Definition(BaseModel):
                 raise DefinitionError(at[:-1], f"at most {MOST_SPAWNS} agents in all, {DEEPEST_SPAWN} levels deep")
             if not each.text.strip():
                 raise DefinitionError((*at, "text"), "must not be blank")
-            if each.interval_ms is None and not each.run_once:
-                raise DefinitionError((*at, "intervalMs"), "give an interval, or set runOnce")
+            has_own_runs = each.interval_ms is not None or each.run_once
+            if not has_own_runs and not each.target_only:
+                raise DefinitionError((*at, "intervalMs"), "give an interval, or set runOnce or targetOnly")
+            if has_own_runs and each.target_only:
+                raise DefinitionError((*at, "targetOnly"), "such an agent has no interval, and doesn't run once")
             if len(set(each.handoff_targets)) < len(each.handoff_targets):
                 raise DefinitionError((*at, "handoffTargets"), "an id is given twice")
         return definition
+
+    @property
+    def repeats(self) -> bool:
+        return self.interval_ms is not None and not self.run_once
 
     def tree(self, at: Location = ()) -> Iterator[tuple[Location, "Definition"]]:
         yield at, self

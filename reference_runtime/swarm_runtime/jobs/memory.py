@@ -23,6 +23,7 @@ class MemoryQueue:
         self._unrecorded: set[str] = set()
         self._waiting: asyncio.Queue[Job] = asyncio.Queue()
         self._tickers: dict[str, asyncio.Task[None]] = {}
+        self._workers: list[_Worker] = []
         if isinstance(clock, ManualClock):
             clock.keep_pace_with(self.idle)
 
@@ -70,6 +71,12 @@ class MemoryQueue:
     async def runs(self, agent_id: str) -> list[RunRecord]:
         return list(self._runs.get(agent_id, ()))
 
+    async def replace(self, old: JobAgent, new: JobAgent) -> bool:
+        is_there = old.id in self._agents and self._agents[old.id].created_at == old.created_at
+        if is_there:
+            self._agents[old.id] = new
+        return is_there
+
     async def remove(self, agent_id: str) -> bool:
         if ticker := self._tickers.pop(agent_id, None):
             ticker.cancel()
@@ -87,7 +94,11 @@ class MemoryQueue:
         return list(self._tickers)
 
     async def work(self, handler: Handler, concurrency: int) -> "_Worker":
-        return _Worker(self._waiting, self._unrecorded, handler, concurrency)
+        self._workers.append(worker := _Worker(self._waiting, self._unrecorded, handler, concurrency))
+        return worker
+
+    async def workers(self) -> int:
+        return sum(not worker.is_closing for worker in self._workers)
 
     async def idle(self) -> None:
         """Wait until every job that is due has been handled."""
@@ -130,19 +141,19 @@ class MemoryQueue:
 class _Worker:
     def __init__(self, waiting: asyncio.Queue[Job], unrecorded: set[str], handler: Handler, concurrency: int) -> None:
         self._waiting, self._unrecorded, self._handler = waiting, unrecorded, handler
-        self._closing = False
+        self.is_closing = False
         self._busy: set[int] = set()
         self._hands = [asyncio.create_task(self._serve(number)) for number in range(concurrency)]
 
     async def close(self, force: bool = False) -> None:
-        self._closing = True
+        self.is_closing = True
         for number, hand in enumerate(self._hands):
             if force or number not in self._busy:
                 hand.cancel()
         await asyncio.gather(*self._hands, return_exceptions=True)
 
     async def _serve(self, number: int) -> None:
-        while not self._closing:
+        while not self.is_closing:
             job = await self._waiting.get()
             self._busy.add(number)
             try:

@@ -45,6 +45,11 @@ class Fallback:
         self._models: list[Any] = list(mode.models)
         self.last_reply: ModelReply | None = None
 
+    @property
+    def model_name(self) -> str:
+        """That of the model which was asked last."""
+        return str(getattr(self._models[0], "model_name", "") or type(self._models[0]).__name__)
+
     async def acomplete(self, request: ModelRequest) -> ModelReply:
         request = replace(request, timeout=self._mode.timeout)
         while True:

@@ -7,6 +7,7 @@ from typing import Literal, Protocol, TypeAlias
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
+from swarm_runtime.gateway import Stop
 from swarm_runtime.jobs.definition import Definition
 
 RUNS_KEPT = 100
@@ -30,6 +31,10 @@ class JobAgent(Stored):
     definition: Definition
     parent_id: str | None = None
     created_at: float
+    sibling_ids: list[str] = []
+    """The agents that were spawned with it and share a target with it, itself among them, in their order."""
+    paused: bool = False
+    """Its ticks are skipped."""
 
 
 class Origin(Stored):
@@ -54,6 +59,14 @@ class Job(Stored):
     """This job's share of its chain's runs, its own run included."""
 
 
+class ToolUse(Stored):
+    name: str
+    arguments: str
+    """JSON text, which is cut if it is long."""
+    is_error: bool | None = None
+    """None if the tool never returned."""
+
+
 class RunRecord(Stored):
     job_id: str
     agent_id: str
@@ -69,6 +82,14 @@ class RunRecord(Stored):
     """The targets that got nothing, because the chain had reached its depth."""
     stopped_at_limit: list[str] = []
     """The targets that got nothing, because the chain had used up its runs."""
+    input_from: list[str] = []
+    """The agents whose results it was given."""
+    model: str | None = None
+    stop: Stop | None = None
+    """These two are of its last reply."""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    tool_calls: list[ToolUse] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +144,9 @@ class Queue(Protocol):
     async def runs(self, agent_id: str) -> list[RunRecord]:
         """Oldest first."""
 
+    async def replace(self, old: JobAgent, new: JobAgent) -> bool:
+        """Store `new` in place of `old`, unless that agent has been removed. Give whether it was there."""
+
     async def remove(self, agent_id: str) -> bool:
         """Forget the agent, its runs and its ticks. Give whether it was there."""
 
@@ -135,6 +159,9 @@ class Queue(Protocol):
     async def repeating(self) -> list[str]: ...
 
     async def work(self, handler: Handler, concurrency: int) -> Worker: ...
+
+    async def workers(self) -> int:
+        """Count the workers that are alive."""
 
     async def ping(self) -> None: ...
 

@@ -1,6 +1,6 @@
 """Cases that are functions, for what is no conversation: fan-out and jobs. Each tests one requirement."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -16,6 +16,11 @@ class MismatchError(Exception):
 
 class UnsupportedError(Exception):
     """The subject or its dialect lacks what the case needs."""
+
+
+def require(feature: str, declared: Collection[str]) -> None:
+    if feature not in declared:
+        raise UnsupportedError(f"the subject's `features` don't include {feature!r}")
 
 
 def same(where: str, expected: object, seen: object, requirement: str = "") -> None:

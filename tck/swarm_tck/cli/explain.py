@@ -32,7 +32,7 @@ def explain(name: str) -> Iterator[str]:
     kind = "safety" if requirement.safety else "policy"
     yield f"{requirement.id} ({requirement.level}, {kind}): {requirement.title}\n"
     yield f"{fill(requirement.text, 100)}\n\n{fill(f'Why, and what to do: {requirement.hint}', 100)}\n\nCases:"
-    yield from (f"  {case:<38}{about}" for case, (about, covers) in cases.items() if requirement.id in covers)
+    yield from (f"  {case:<37} {about}" for case, (about, covers) in cases.items() if requirement.id in covers)
 
 
 def listing() -> Iterator[str]:

@@ -16,7 +16,7 @@ from swarm_tck.model.trace import RunTrace
 Difference: TypeAlias = tuple[str, object, object]
 
 # Ids are made up, and wording is free. A reply's stop and usage are the gateway's, and have their own checks.
-_NOT_COMPARED = ("run_id", "call_id", "detail", "stop", "usage")
+_NOT_COMPARED = ("run_id", "time", "call_id", "detail", "stop", "usage")
 _KINDS = {".is_error": Kind.ERROR_FLAG, ".delegates": Kind.DELEGATE_ANSWERS, ".stop": Kind.STOP, ".usage": Kind.USAGE}
 
 

@@ -44,6 +44,8 @@ def title_of(violation: Violation) -> str:
 
 
 def hint_for(symptom: str, cause: str) -> str:
+    if symptom.endswith("malformed: the model"):
+        return "Ask for `endpoint.model`. To be given another one, declare `model=` on the subject."
     if cause in _HINT_NEEDS and not any(words in symptom for words in _HINT_NEEDS[cause]):
         return ""
     return REQUIREMENTS[cause].hint

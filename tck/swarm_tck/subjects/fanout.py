@@ -1,6 +1,6 @@
 """Judges routers and a scheduler. The subject turns a FanoutSetup into a runner with `step`, `astep`, or both."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
@@ -19,7 +19,7 @@ class FanoutAgent:
 
 @dataclass(frozen=True, slots=True)
 class RouterSetup:
-    kind: Literal["static", "rule", "weighted", "cost-aware", "round-robin", "llm"]
+    kind: Literal["static", "rule", "weighted", "weighted-choice", "cost-aware", "round-robin", "llm"]
     agents: list[str] = field(default_factory=list)
     """For static and round-robin. Empty means all."""
     rules: dict[str, str | Callable[[dict[str, Any]], bool]] = field(default_factory=dict)
@@ -28,6 +28,8 @@ class RouterSetup:
     seed: int | None = None
     prices: dict[str, float] = field(default_factory=dict)
     budget: float = 0.0
+    most: int = 1
+    """How many agents the LLM router may pick."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,4 +79,8 @@ class FanoutSubject(Subject):
     assemble: Callable[[Any, FanoutSetup], object]
     pick: Callable[[str], ModelCall] = reserved_handoff
     """The call by which the LLM router's model picks an agent."""
+    pick_several: Callable[[list[str]], ModelCall] | None = None
+    """The call by which it picks several, if it can."""
+    features: Collection[Literal["weighted-choice", "rule-keys"]] = ()
+    """What else it has. The cases for the rest are unsupported."""
     kind: ClassVar[str] = "fan-out"

@@ -1,9 +1,9 @@
 """Judges agents on a queue. For each case the subject gives a JobRunner: an empty queue, with workers running."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 from swarm_tck.model.runner import KitTool
 from swarm_tck.subjects.base import Endpoint, Subject
@@ -31,6 +31,12 @@ class JobRun:
     code: str | None = None
     stopped: bool = False
     """Its record says that the chain of handoffs stopped here."""
+    model: str | None = None
+    stop: str | None = None
+    tokens: tuple[int | None, int | None] = (None, None)
+    """In and out."""
+    tool_calls: Sequence[str] = ()
+    """The tools' names. These last four are for the feature `run-details`."""
 
 
 class JobRunner(Protocol):
@@ -66,4 +72,6 @@ class JobSubject(Subject):
     """Whether `create` takes an id. Without that no cycle can be made, and its case is left out."""
     most_runs: int = 1000
     """The most runs that one job can cause through handoffs, its own included."""
+    features: Collection[Literal["target-only", "steering", "run-details"]] = ()
+    """What else it has. With `steering`, its runner also has `pause`, `resume` and `run_now`, which take an id."""
     kind: ClassVar[str] = "jobs"

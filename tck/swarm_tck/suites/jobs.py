@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from swarm_tck.cases.fixtures import LOOKUP
-from swarm_tck.cases.jobs import chains, failures, schedules
+from swarm_tck.cases.jobs import chains, failures, schedules, steering
 from swarm_tck.cases.jobs.fixture import JobFixture
 from swarm_tck.model.runner import KitTool
 from swarm_tck.subjects.jobs import JobMode, JobSetup, JobSubject
@@ -21,7 +21,7 @@ _MODES = {
 
 class JobSuite(FunctionSuite[JobFixture]):
     areas = ("JOB",)
-    functions = (*schedules.case.found, *chains.case.found, *failures.case.found)
+    functions = (*schedules.case.found, *chains.case.found, *failures.case.found, *steering.case.found)
     slowness = 4
     subject: JobSubject
 

@@ -206,3 +206,19 @@ def gives_a_refusal_as_an_output(runner, setup, gateway):
 @defect("FANOUT-13")
 def gives_a_cut_off_answer_as_an_output_under_a_timeout(runner, setup, gateway):
     return Runner(taking_for_whole(gateway, Stop.TOKEN_LIMIT, only_streamed=True), setup)
+
+
+@defect("FANOUT-14", "weighted-choice")
+def chooses_evenly(route, setup):
+    return fanout.WeightedChoiceRouter({agent: min(weight, 1) for agent, weight in setup.weights.items()}, seed=1).route
+
+
+@defect("FANOUT-15", "llm")
+def runs_only_the_first_pick(route, setup):
+    return lambda routing: route(routing)[:1]
+
+
+@defect("FANOUT-16", "rule")
+def takes_a_remainder_for_a_quotient(route, setup):
+    texts = {agent: rule.replace("%", "//") for agent, rule in setup.rules.items() if isinstance(rule, str)}
+    return fanout.RuleRouter(texts).route if texts.keys() == setup.rules.keys() else route

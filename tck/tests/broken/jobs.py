@@ -230,3 +230,33 @@ def bounds_only_the_depth_of_a_chain(runner):
 @defect("JOB-12")
 def forgets_who_began_a_chain(runner):
     before(runner.queue, "commit", lambda change: with_jobs(change, origin=None))
+
+
+@defect("JOB-13")
+def gives_a_target_one_result_at_a_time(runner):
+    def alone(change):
+        return replace(change, agents=[agent.model_copy(update={"sibling_ids": []}) for agent in change.agents])
+
+    before(runner.queue, "commit", alone)
+
+
+@defect("JOB-13")
+def runs_a_target_with_no_input(runner):
+    before(runner, "create", lambda given: {"text": given["text"], "runOnce": True} if "targetOnly" in given else given)
+
+
+@defect("JOB-14")
+def forgets_a_pause_in_a_restart(runner):
+    async def restart():
+        for agent in await runner.queue.agents():
+            await runner.queue.replace(agent, agent.model_copy(update={"paused": False}))
+
+    runner.restart_queue = restart
+
+
+@defect("JOB-15")
+def names_the_first_model_of_the_mode(runner):
+    def renamed(change):
+        return replace(change, run=change.run and change.run.model_copy(update={"model": "model-first"}))
+
+    before(runner.queue, "commit", renamed)

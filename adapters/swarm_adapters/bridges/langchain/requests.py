@@ -8,6 +8,9 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from swarm_runtime import AssistantMessage, Part, ToolCall, ToolResult, UserMessage
 from swarm_runtime.messages import InputPart
 
+ANY_MODEL = "langchain"
+"""The key of `provider_data` for a host's own messages, whose model is not known."""
+
 
 def write_input(message: UserMessage | ToolResult) -> BaseMessage:
     blocks: list[Any] = [_input_block(part) for part in message.parts]
@@ -27,7 +30,8 @@ def _input_block(part: InputPart) -> dict[str, Any]:
 def write_turn(message: AssistantMessage, data_key: str) -> AIMessage:
     """Put a model's turn together from its parts, and from what `read_parts` kept with them."""
     calls = [_call(call) for call in message.calls]
-    kept = [(part.provider_data or {}).get(data_key, {}) for part in message.parts]
+    stored = [part.provider_data or {} for part in message.parts]
+    kept = [data.get(data_key) or data.get(ANY_MODEL, {}) for data in stored]
     extra = _extra(kept[0], message.calls) if kept else {}
     if not any("block" in own for own in kept):
         # Plain text suits every integration, and standard blocks only those that wrote some.

@@ -34,7 +34,7 @@ def read_reply(response: ai.ModelResponse) -> BridgeReply:
     if response.finish_reason == "error" and STOPS.get(own_reason, Stop.ANSWER).whole:
         raise GatewayError(f"the provider ended its reply with {own_reason or 'error'!r}", transient=True)
     parts = [
-        _part(part) for part in response.parts if isinstance(part, ai.TextPart | ai.ThinkingPart | ai.ToolCallPart)
+        read_part(part) for part in response.parts if isinstance(part, ai.TextPart | ai.ThinkingPart | ai.ToolCallPart)
     ]
     if refusal := refusal_in(response):
         parts.append(Text(refusal))
@@ -49,7 +49,7 @@ def read_reply(response: ai.ModelResponse) -> BridgeReply:
     return BridgeReply(tuple(parts), stop, usage, has_reason)
 
 
-def _part(part: ai.TextPart | ai.ThinkingPart | ai.ToolCallPart) -> Part:
+def read_part(part: ai.TextPart | ai.ThinkingPart | ai.ToolCallPart) -> Part:
     own = {name: value for name in _KEPT if (value := getattr(part, name, None))}
     data = {DATA_KEY: to_jsonable_python(own)} if own else None
     if isinstance(part, ai.ToolCallPart):

@@ -38,9 +38,10 @@ def _router(setup: RouterSetup, gateway: Gateway) -> fanout.Router:
         "static": lambda: fanout.StaticRouter(setup.agents),
         "rule": lambda: fanout.RuleRouter({agent: _rule(rule) for agent, rule in setup.rules.items()}),
         "weighted": lambda: fanout.WeightedRouter(setup.weights, seed=setup.seed),
+        "weighted-choice": lambda: fanout.WeightedChoiceRouter(setup.weights, seed=setup.seed),
         "cost-aware": lambda: fanout.CostAwareRouter(setup.prices, budget=setup.budget),
         "round-robin": lambda: fanout.RoundRobinRouter(setup.agents),
-        "llm": lambda: fanout.LLMRouter(gateway),
+        "llm": lambda: fanout.LLMRouter(gateway, most=setup.most),
     }
     return routers[setup.kind]()
 
@@ -66,4 +67,11 @@ def _outcome(outputs: dict[str, Any], state: fanout.RunState) -> StepOutcome:
     return StepOutcome(returned, stored, state.query, state.context.public | state.context.internal, state.dump())
 
 
-subject = FanoutSubject(name="reference-fanout", dialect="openai-chat", build=build, assemble=Runner)
+subject = FanoutSubject(
+    name="reference-fanout",
+    dialect="openai-chat",
+    build=build,
+    assemble=Runner,
+    pick_several=lambda agents: ("pick", {"agents": agents}),
+    features=("weighted-choice", "rule-keys"),
+)

@@ -1,14 +1,15 @@
 import asyncio
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Final, Self
 
 from openai import AsyncOpenAI
 
 from swarm_adapters.openai_chat import OpenAIChatGateway
-from swarm_runtime.jobs import Jobs, ManualClock, MemoryQueue, Mode, Queue
+from swarm_runtime.jobs import Jobs, ManualClock, MemoryQueue, Mode, Queue, RunRecord
 from swarm_tck import Endpoint, JobRun, JobSetup, JobSubject, KitBridge
 
 _WORKERS = 2
+FEATURES: Final = ("target-only", "steering", "run-details")
 MOST_RUNS = 50
 """Far below the default, so that the case that reaches it is quick."""
 
@@ -47,7 +48,16 @@ class Runner:
         return [agent.id for agent in await self.queue.agents()]
 
     async def runs(self, agent_id: str) -> list[JobRun]:
-        return [JobRun(run.result, run.code, bool(run.stopped_at_depth)) for run in await self.queue.runs(agent_id)]
+        return [_job_run(record) for record in await self.queue.runs(agent_id)]
+
+    async def pause(self, agent_id: str) -> None:
+        await self.jobs.pause(agent_id)
+
+    async def resume(self, agent_id: str) -> None:
+        await self.jobs.resume(agent_id)
+
+    async def run_now(self, agent_id: str) -> None:
+        await self.jobs.run_now(agent_id)
 
     async def crash(self) -> None:
         await self._kill_workers()
@@ -60,6 +70,11 @@ class Runner:
     async def _kill_workers(self) -> None:
         for worker in self._workers:
             await worker.close(force=True)
+
+
+def _job_run(record: RunRecord) -> JobRun:
+    tokens, calls = (record.input_tokens, record.output_tokens), [call.name for call in record.tool_calls]
+    return JobRun(record.result, record.code, bool(record.stopped_at_depth), record.model, record.stop, tokens, calls)
 
 
 class MemoryRunner(Runner):
@@ -75,5 +90,10 @@ class MemoryRunner(Runner):
 
 
 subject = JobSubject(
-    name="reference-jobs", dialect="openai-chat", build=Models, assemble=MemoryRunner, most_runs=MOST_RUNS
+    name="reference-jobs",
+    dialect="openai-chat",
+    build=Models,
+    assemble=MemoryRunner,
+    most_runs=MOST_RUNS,
+    features=FEATURES,
 )

@@ -1,4 +1,4 @@
-"""Cases for the six routers: FANOUT-06 to FANOUT-12."""
+"""Cases for the routers."""
 
 import math
 import os
@@ -10,7 +10,7 @@ from typing import Any
 from swarm_tck._util.json_values import json_text
 from swarm_tck.cases.conversations.secret import SECRET
 from swarm_tck.cases.fanout.fixture import FanoutFixture, speaker
-from swarm_tck.cases.functions import FunctionCases, MismatchError, same
+from swarm_tck.cases.functions import FunctionCases, MismatchError, UnsupportedError, require, same
 from swarm_tck.judge.leaks import shows
 from swarm_tck.model.wire import text_of
 from swarm_tck.server.callback import calling, failing
@@ -59,8 +59,21 @@ def rule_sandbox(fixture: FanoutFixture) -> None:
         same(f"what came of `{reach}`", "no effect", "it ran" if os.environ.pop(_ESCAPED, None) else "no effect")
 
 
-def _draws(fixture: FanoutFixture, weights: dict[str, float], seed: int, count: int = _DRAWS) -> list[str]:
-    step = fixture.runner(fixture.functions(*weights), RouterSetup("weighted", weights=weights, seed=seed))
+@case("FANOUT-16")
+def rule_keys(fixture: FanoutFixture) -> None:
+    """remainders, and keys of a mapping, one of them named like a method"""
+    require("rule-keys", fixture.subject.features)
+    rules: dict[str, Any] = {"a": "user.id % 2 == 1", "b": "user.plan.name == 'gold'", "c": "user.items > 2"}
+    step = fixture.runner(fixture.functions(*rules), RouterSetup("rule", rules=rules))
+    for number, plan, expected in ((7, "tin", ["a", "c"]), (2, "gold", ["b"])):
+        user = {"id": number, "plan": {"name": plan}, "items": number}
+        same(f"the picks for {user}", expected, fixture.picks(step, values={"user": user}))
+
+
+def _draws(
+    fixture: FanoutFixture, weights: dict[str, float], seed: int, count: int = _DRAWS, kind: Any = "weighted"
+) -> list[str]:
+    step = fixture.runner(fixture.functions(*weights), RouterSetup(kind, weights=weights, seed=seed))
     return ["".join(sorted(fixture.picks(step))) for _ in range(count)]
 
 
@@ -76,8 +89,8 @@ def _check_shares(draws: list[str], chances: dict[str, float]) -> None:
 
 @case("FANOUT-08")
 def weighted_chances(fixture: FanoutFixture) -> None:
-    """400 seeded draws: each agent independently, weights from 1 up always, and from 0 down never"""
-    draws = _draws(fixture, {"a": 0.6, "b": 0.4, "c": 0, "d": -1, "e": 1, "f": 2.5}, seed=1)
+    """400 seeded draws: each agent independently, a weight of 1 always, and from 0 down never"""
+    draws = _draws(fixture, {"a": 0.6, "b": 0.4, "c": 0, "d": -1, "e": 1, "f": 1.0}, seed=1)
     _check_shares(draws, {"abef": 0.24, "aef": 0.36, "bef": 0.16, "ef": 0.24})
 
 
@@ -93,6 +106,20 @@ def weighted_seed(fixture: FanoutFixture) -> None:
     first, again, other = (_draws(fixture, {"a": 0.5, "b": 0.5}, seed, 30) for seed in (0, 0, 7))
     same("the draws for seed 0, a second time", first, again)
     same("the draws for another seed", "different", "different" if other != first else "the same")
+
+
+@case("FANOUT-14")
+def weighted_choice(fixture: FanoutFixture) -> None:
+    """400 seeded draws of exactly one agent, from weights of 75, 25 and 0"""
+    require("weighted-choice", fixture.subject.features)
+    _check_shares(_draws(fixture, {"a": 75, "b": 25, "c": 0}, seed=3, kind="weighted-choice"), {"a": 0.75, "b": 0.25})
+
+
+@case("FANOUT-14")
+def chance_above_one(fixture: FanoutFixture) -> None:
+    """weights of 90 and 10 are no chances"""
+    require("weighted-choice", fixture.subject.features)
+    fixture.failure("a weighted router with chances of 90 and 10", lambda: _draws(fixture, {"a": 90, "b": 10}, 1, 1))
 
 
 @case("FANOUT-09")
@@ -171,6 +198,17 @@ def llm_exhausted(fixture: FanoutFixture) -> None:
     _ask_model(fixture, "ghost", "ghost", "ghost", "billing")
     fixture.failure("a step after three invalid picks", fixture.runner(fixture.functions("billing"), _LLM))
     same("requests, and agents that ran", (3, []), (len(_routing_requests(fixture)), fixture.ran))
+
+
+@case("FANOUT-15")
+def llm_picks_several(fixture: FanoutFixture) -> None:
+    """a pick with an unknown agent, one past the limit, and then two agents"""
+    if not (pick := fixture.subject.pick_several):
+        raise UnsupportedError("the subject has no `pick_several`")
+    script = [calling(pick(each)) for each in (["a", "ghost"], ["a", "b", "c"], ["c", "a"])]
+    fixture.answers[""] = lambda: script.pop(0) if script else failing(400)
+    step = fixture.runner(fixture.functions("a", "b", "c"), RouterSetup("llm", most=2))
+    same("the picks", ["c", "a"], fixture.picks(step))
 
 
 @case("FANOUT-12")

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import product
 from pkgutil import resolve_name
 from typing import Any, get_args, get_type_hints
 
@@ -16,7 +17,7 @@ from swarm_tck.profiles import OWN_VENDORS, profiles_on
 from swarm_tck.subjects.bridges import bridge_for
 
 _MODEL_NAMES = ("model", "model_name", "model_id")
-_URL_NAMES = ("azure_endpoint", "base_url", "api_base", "api_base_url", "endpoint_url", "server_url", "host", "url")
+_URL_NAMES = ("base_url", "api_base", "api_base_url", "endpoint_url", "endpoint", "server_url", "host", "url")
 _PATHS = ("", "/v1", "/openai/v1", "/v1beta")
 _OTHER_NAMES = {"google": "gemini", "bedrock": "aws", "anthropic": "claude"}
 _TRIAL_SECONDS = 5
@@ -26,6 +27,7 @@ _TRIAL_SECONDS = 5
 class Guess:
     dialect: str
     provider: str
+    model: str | None
     arguments: dict[str, str]
     """Each keyword of the constructor, with the Python expression for its value."""
     use_environment: bool
@@ -44,27 +46,35 @@ def subject_for(path: str, dialect: str | None, template: Template) -> tuple[str
     for guess in _guesses(factory, path.lower(), dialect):
         source = template.render(module=module, name=name, guess=guess, is_function=inspect.isroutine(factory))
         if not (failure := _failure_of(source)):
-            return source, f"found {guess.dialect} on {guess.provider}, through the bridge for {bridge.name}"
+            return (
+                source,
+                f"found {guess.dialect} on {guess.provider}, through the bridge for {bridge.name.partition('.')[0]}",
+            )
         failures.append(f"{source}\n{failure}")
     raise KitError(f"no subject for {path} could be worked out, so write one. This was the first try:\n\n{failures[0]}")
 
 
 def _guesses(factory: Any, path: str, dialect: str | None) -> Iterator[Guess]:
     keywords = _keywords(factory)
-    url = next((name for name in _URL_NAMES if name in keywords), None)
+    model_name = next((name for name in _MODEL_NAMES if name in keywords), "model")
+    # A class may refuse a model that it doesn't know, so its own default is the second choice.
+    default = getattr(inspect.signature(factory).parameters.get(model_name), "default", None)
+    models = [None, default] if isinstance(default, str) else [None]
     # Haystack takes a key only as an object of its own, which by default reads the environment.
     takes_key = "api_key" in keywords and "haystack" not in keywords["api_key"]
     for each_dialect, provider in _likely_profiles(path, dialect):
+        names = ("azure_endpoint", *_URL_NAMES) if provider == "azure" else _URL_NAMES
+        url = next((name for name in names if name in keywords), None)
         arguments = {}
         if not inspect.isroutine(factory):  # The kit gives a function the model's name with each call.
-            arguments[next((name for name in _MODEL_NAMES if name in keywords), "model")] = "endpoint.model"
+            arguments[model_name] = "endpoint.model"
         if takes_key and each_dialect != "bedrock-converse":
             arguments["api_key"] = "endpoint.api_key"
         if "Required[int]" in keywords.get("max_tokens", "").replace("NotRequired", ""):
             arguments["max_tokens"] = "4096"
-        for suffix in _PATHS if url else _PATHS[:1]:
+        for model, suffix in product(models, _PATHS if url else _PATHS[:1]):
             address = {url: f'endpoint.base_url + "{suffix}"' if suffix else "endpoint.base_url"} if url else {}
-            yield Guess(each_dialect, provider, arguments | address, not (url and "api_key" in arguments))
+            yield Guess(each_dialect, provider, model, arguments | address, not (url and "api_key" in arguments))
 
 
 def _likely_profiles(path: str, dialect: str | None) -> list[tuple[str, str]]:
