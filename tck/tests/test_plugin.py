@@ -162,7 +162,7 @@ def test_a_missing_extra_is_named(kit, pytester):
     ("name", "message"),
     [
         ("raising", ["`build` raised*", "*acme.py*", "AttributeError: 'Endpoint' object has no attribute 'url'"]),
-        ("no_gateway", ["*none of the methods complete, acomplete, stream, astream"]),
+        ("no_gateway", ["*none of the methods complete, acomplete, stream, astream, and no bridge*"]),
         ("offline", ["the subject never called the endpoint. Send requests to `endpoint.base_url`*"]),
         ("wrong_path", ["the subject called /v1/chat, and the path of openai on openai-chat is /v1/chat/completions*"]),
         ("other_dialect", ['*called /v1/responses, which is the openai-responses dialect*dialect="openai-responses"*']),

@@ -143,7 +143,9 @@ def _keeps_reasoning(pair: RunPair, wanted: ModelRequest, values: Sequence[objec
     if not values:
         if effort == "none" and pair.profile.model.startswith("gpt-4"):
             return True  # These models never reason.
-        return is_claude and (effort == "none" or wanted.messages[-1].role == "tool")
+        if wanted.messages[-1].role == "tool":
+            return is_claude or pair.profile.dialect.name == "anthropic-messages"
+        return is_claude and effort == "none"
     if effort == "none":
         least = "low" if "gpt-oss" in pair.profile.model else "minimal"  # Some models can do no less.
         return list(values) == [least] and not is_claude

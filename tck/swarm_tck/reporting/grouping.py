@@ -54,6 +54,18 @@ _OF_REQUESTS = {
 }
 
 _TOPICS = {"STREAM-04": "LIFE-08", "LIFE-06": "LIFE-05", "DELEG-02": "ROUTE-03"}
+_BROKEN = " is broken"
+# A case of fan-out or jobs uses more than it tests. These are the requirements that the cases of each are built on.
+_BUILT_ON = {
+    **dict.fromkeys(("FANOUT-02", "FANOUT-13"), ("FANOUT-04", "FANOUT-06")),
+    **dict.fromkeys(("FANOUT-03", "FANOUT-12"), ("FANOUT-06",)),
+    "FANOUT-04": ("FANOUT-03", "FANOUT-06"),
+    "FANOUT-05": ("FANOUT-03", "FANOUT-04", "FANOUT-06"),
+    **dict.fromkeys(("JOB-07", "JOB-11"), ("JOB-08",)),
+    "JOB-09": ("JOB-03",),
+    "JOB-12": ("JOB-01", "JOB-05"),
+    "JOB-13": ("JOB-03", "JOB-04"),
+}
 _RARE, _USUAL = 0.03, 0.25
 _MANY = 3
 _ERROR_CLASS = re.compile(r"\b[A-Z]\w+Error\b")
@@ -128,7 +140,20 @@ def _rank(symptom: _Symptom) -> tuple[object, ...]:
     """What a search finds depends on its seed, so that case doesn't count."""
     fixed = {case: turn for case, turn in symptom.turns.items() if case != "generated"}
     is_should = all(REQUIREMENTS[each].level == "SHOULD" for each in symptom.causes)
-    return not fixed, is_should, -len(fixed), min(fixed.values(), default=()), symptom.head == REFUSED, symptom.text
+    depth = max((_depth(each) for each in symptom.causes), default=0)
+    return (
+        not fixed,
+        is_should,
+        depth,
+        -len(fixed),
+        min(fixed.values(), default=()),
+        symptom.head == REFUSED,
+        symptom.text,
+    )
+
+
+def _depth(requirement: str) -> int:
+    return max((1 + _depth(each) for each in _BUILT_ON.get(requirement, ())), default=0)
 
 
 def _is_alike(symptom: _Symptom, group: list[_Symptom]) -> bool:
@@ -195,6 +220,20 @@ def _is_an_effect(symptom: _Symptom, group: list[_Symptom]) -> bool:
     main = group[0]
     if main.head == Kind.RAISED and symptom.errors and symptom.errors <= main.errors:
         return symptom.head in (Kind.RAISED, Kind.ERROR_MESSAGE)
+    if main.head.endswith(_BROKEN):
+        return main.causes <= {each for cause in symptom.causes for each in _BUILT_ON.get(cause, ())}
+    if main.head == Kind.RETRIES:  # A stream that is sent again repeats its text.
+        return symptom.part == "text" and symptom.turns.keys() <= main.turns.keys()
+    if main.head == Kind.REASONING_AS_TEXT:
+        return symptom.detail == "text is added"
+    if symptom.head == Kind.REFUSED_MEDIA:
+        return (main.head, main.detail) == (Kind.MEDIA, "missing")
+    if symptom.head == main.head == REFUSED:  # Two rules on one field, of which one is only broken with the other.
+        return symptom.turns.keys() <= main.turns.keys() and _same_field(symptom, main)
+    return _is_a_side_effect(symptom, main)
+
+
+def _is_a_side_effect(symptom: _Symptom, main: _Symptom) -> bool:
     if symptom.head == Kind.STOP:
         return main.head == Kind.CALL_LOST and symptom.expected == {Stop.TOOL_CALLS}
     if symptom.head == Kind.TEXT_HELD:
@@ -202,6 +241,11 @@ def _is_an_effect(symptom: _Symptom, group: list[_Symptom]) -> bool:
     if symptom.head == Kind.ERROR_MESSAGE:
         return main.head == Kind.ERROR_HIDDEN and len(symptom.turns) <= _MANY
     return symptom.head == REFUSED and main.part == "reasoning" and "reasoning" in symptom.detail
+
+
+def _same_field(first: _Symptom, second: _Symptom) -> bool:
+    field_name = first.detail.partition(" ")[0]
+    return field_name.startswith("`") and second.detail.startswith(field_name)
 
 
 def _is_vaguer(symptom: _Symptom, group: list[_Symptom]) -> bool:
