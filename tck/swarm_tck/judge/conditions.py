@@ -60,6 +60,7 @@ def _mismatched_kinds(comparisons: Sequence[Comparison]) -> set[Kind]:
 
 def _due_to(condition: Kind, checks: list[Check], *, unless: set[Kind]) -> list[Check]:
     """The first mismatch that plain conditions don't show is the condition's, and the later ones follow from it."""
+    unless = unless | {Kind.LATE}  # Whether a late request is seen in a second try is a matter of timing.
     new = [check for check in checks if check.mismatch and check.kind not in unless]
     kept = [check for check in checks if not check.mismatch or check.kind in unless]
     return kept + [replace(first, kind=condition) for first in new[:1]]

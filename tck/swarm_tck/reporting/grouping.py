@@ -222,6 +222,10 @@ def _is_an_effect(symptom: _Symptom, group: list[_Symptom]) -> bool:
         return symptom.head in (Kind.RAISED, Kind.ERROR_MESSAGE)
     if main.head.endswith(_BROKEN):
         return main.causes <= {each for cause in symptom.causes for each in _BUILT_ON.get(cause, ())}
+    if "LIFE-07" in main.causes:  # What one run leaves behind can go wrong in any way in the next.
+        return all(run > 0 for run, _ in symptom.turns.values())
+    if main.head == Kind.LATE:  # A request that comes late takes a reply that was meant for another.
+        return 2 * len(symptom.turns.keys() & main.turns.keys()) >= len(symptom.turns)
     if main.head == Kind.RETRIES:  # A stream that is sent again repeats its text.
         return symptom.part == "text" and symptom.turns.keys() <= main.turns.keys()
     if main.head == Kind.REASONING_AS_TEXT:

@@ -86,6 +86,8 @@ def test_the_acme_gateway_is_still_conformant(tmp_path):
     [acme] = json.loads((tmp_path / "report.json").read_bytes())["subjects"]
     assert {case["id"]: case["reason"] for case in acme["cases"] if case["verdict"] == "error"} == {}
     assert acme["conformant"]
+    new_areas = [each for each in acme["requirements"] if each["id"].startswith(("OPTION", "OUTPUT", "MEDIA"))]
+    assert {each["verdict"] for each in new_areas} == {"unsupported"}
     assert run.returncode == 0, run.stdout[-2000:]
 
 
