@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from swarm_adapters.support import read_stop
 from swarm_runtime import GatewayError, Message, ModelOptions, Part, Stop, Text, ToolResult, Usage, UserMessage
@@ -62,16 +62,24 @@ def field_values(options: ModelOptions, fields: Mapping[str, str]) -> dict[str, 
 
 def with_fields(model: BaseModel, values: Mapping[str, Any]) -> Any:
     """Give a copy with these values, which shares the model's clients. Raise if the class refuses one of them."""
-    if not values:
-        return model
-    # Validators may change other fields, or take a cached property for a setting, so they get a copy of their own.
-    trial = model.model_copy()
-    for name in vars(trial).keys() - type(model).model_fields.keys():
-        del vars(trial)[name]
-    vars(trial).update({name: dict(value) for name, value in vars(trial).items() if type(value) is dict})
     for name, value in values.items():
+        # Some validators work only in a constructor, and so refuse even the value that the model has.
+        if (refusal := _refusal(model, name, value)) and not _refusal(model, name, getattr(model, name)):
+            raise refusal
+    return model.model_copy(update=values) if values else model
+
+
+def _refusal(model: BaseModel, name: str, value: object) -> ValidationError | None:
+    """Validators may change other fields, or take a cached property for a setting, so they get a copy of their own."""
+    trial = model.model_copy()
+    for cached in vars(trial).keys() - type(model).model_fields.keys():
+        del vars(trial)[cached]
+    vars(trial).update({field: dict(each) for field, each in vars(trial).items() if type(each) is dict})
+    try:
         type(model).__pydantic_validator__.validate_assignment(trial, name, value)
-    return model.model_copy(update=values)
+    except ValidationError as error:
+        return error
+    return None
 
 
 def class_with_schema(schema: Mapping[str, Any]) -> type[BaseModel]:

@@ -231,7 +231,7 @@ def _is_an_effect(symptom: _Symptom, group: list[_Symptom]) -> bool:
     if main.head == Kind.REASONING_AS_TEXT:
         return symptom.detail == "text is added"
     if symptom.head == Kind.REFUSED_MEDIA:
-        return (main.head, main.detail) == (Kind.MEDIA, "missing")
+        return (main.head, main.detail, main.causes) == (Kind.MEDIA, "missing", {"MEDIA-01"})
     if symptom.head == main.head == REFUSED:  # Two rules on one field, of which one is only broken with the other.
         return symptom.turns.keys() <= main.turns.keys() and _same_field(symptom, main)
     return _is_a_side_effect(symptom, main)

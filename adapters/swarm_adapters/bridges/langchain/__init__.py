@@ -101,7 +101,7 @@ def _tool_arguments(request: ModelRequest) -> dict[str, Any]:
     if specs and options.parallel_tool_calls is not None:
         arguments["parallel_tool_calls"] = options.parallel_tool_calls
     if options.output_schema is not None:  # This is how LangChain's own agent asks a provider for a schema.
-        named = {"name": "answer", "schema": deepcopy(dict(options.output_schema))}
+        named = {"name": "answer", "schema": {"title": "answer", **deepcopy(dict(options.output_schema))}}
         arguments["response_format"] = {"type": "json_schema", "json_schema": named}
     if specs or arguments:
         arguments["tools"] = [write_tool(spec, deepcopy(dict(spec.parameters))) for spec in specs]
