@@ -36,11 +36,11 @@ def serving(*command):
 def poster(url, headers, **usual):
     """Give a function that posts a request and returns the reply, or the events of a stream."""
 
-    def post(**fields):
+    def post(*, only_first_line=False, **fields):
         body = {"messages": [{"role": "user", "content": "Hello"}], **usual, **fields}
         request = Request(url, json.dumps(body).encode(), {"content-type": "application/json", **headers})
         with build_opener(ProxyHandler({})).open(request, timeout=120) as reply:
-            data = reply.read()
+            data = reply.readline() if only_first_line else reply.read()
         if not fields.get("stream"):
             return json.loads(data)
         return [json.loads(line[6:]) for line in data.splitlines() if line.startswith(b"data: {")]

@@ -131,3 +131,12 @@ def test_a_string_that_holds_json_is_parsed(provider, value):
     provider.answer(replies.ollama(tool_calls=[call]))
     reply = chat_model("ollama", provider).bind_tools([tool(query={"type": "string"})]).invoke("Hello")
     assert reply.tool_calls[0]["args"] == {"query": value}
+
+
+def test_a_completed_call_goes_back_broken(provider):
+    provider.answer(*stream_of("responses", broken_call_events("responses")))
+    model = chat_model("responses", provider).bind_tools([tool()])
+    reply = joined(model)
+    list(model.stream(after(reply)))
+    assert reply.tool_calls[0]["args"] == {"query": "order 1"}
+    assert provider.requests[1]["input"][1]["arguments"] == BROKEN

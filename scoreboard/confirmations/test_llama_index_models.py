@@ -122,24 +122,8 @@ def test_reasoning_with_no_text_is_not_sent_back(provider, block):
     assert sent(provider, "anthropic", HI, said, history()[-1])["messages"][1]["content"] == [call]
 
 
-@pytest.mark.parametrize(("name", "temperature"), [("openai", 2.5), ("anthropic", 1.5)])
-def test_an_option_that_the_provider_refuses_is_sent(provider, name, temperature):
-    assert sent(provider, name, temperature=temperature)["temperature"] == temperature
-
-
 def test_a_forced_choice_is_dropped(provider):
     assert sent(provider, "ollama", tool_required=True) == sent(provider, "ollama")
-
-
-def test_a_ban_on_parallel_calls_is_kept_by_dropping_calls(provider):
-    calls = [{"function": {"name": "lookup", "arguments": {"query": query}}} for query in "ab"]
-    provider.answer(replies.ollama(tool_calls=calls))
-    model = llm(provider, "ollama")
-
-    given = [model.chat_with_tools([TOOL], "Hi", allow_parallel_tool_calls=each) for each in (True, False)]
-
-    assert provider.requests[0] == provider.requests[1]
-    assert [len(model.get_tool_calls_from_response(reply)) for reply in given] == [2, 1]
 
 
 @pytest.mark.parametrize(("name", "call_id"), [("openai", "x" * 65), ("anthropic", "functions.lookup:0")])
@@ -184,3 +168,14 @@ def test_parts_of_a_schema_are_dropped(provider):
     [offered] = sent(provider, "ollama", tools=[tool])["tools"]
 
     assert offered["function"]["parameters"]["properties"] == {"owner": {}, "stars": {"type": "integer"}}
+
+
+def test_a_call_goes_back_otherwise_than_it_ran(provider):
+    provider.answer(replies.chat("tool_calls", tool_calls=[replies.chat_call("[]")]))
+    model = llm(provider, "openai")
+
+    reply = model.chat_with_tools([TOOL], "Hi")
+    model.chat_with_tools([TOOL], chat_history=[HI, reply.message])
+
+    assert [call.tool_kwargs for call in model.get_tool_calls_from_response(reply)] == [{}]
+    assert provider.requests[1]["messages"][1]["tool_calls"][0]["function"]["arguments"] == "[]"

@@ -229,3 +229,17 @@ def test_a_files_data_url_is_sent_as_base64(sent):
     request = sent(PORTKEY, messages=asking({"type": "file", "file": {"filename": "a.pdf", "file_data": url}}))
     source = request["messages"][0]["content"][1]["source"]
     assert (source["type"], source["data"]) == ("base64", url)
+
+
+def test_an_error_in_a_stream_is_passed_on_as_an_ending(relayed):
+    error = {"type": "error", "error": {"type": "overloaded_error", "message": "Too busy."}}
+    chunks = relayed(PORTKEY, [*message_events(text_block("Hi"))[:3], error])
+    assert choices(chunks)[-1]["finish_reason"] == "overloaded_error"
+    assert "Too busy." not in json.dumps(chunks)
+
+
+def test_a_client_that_leaves_does_not_close_the_providers_stream(upstream, proxies):
+    upstream.answers.clear()
+    upstream.answer(sse(message_events(text_block("Hi"))[:3]), SSE, stays_open=True)
+    assert proxies[PORTKEY](stream=True, only_first_line=True)
+    assert not upstream.closed_by_client.wait(2)

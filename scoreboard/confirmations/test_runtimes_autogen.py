@@ -101,3 +101,10 @@ def test_an_echoed_api_key_is_in_the_error(provider):
     provider.answer(ECHO, status=401)
     with pytest.raises(RuntimeError, match=KEY):
         run(provider)
+
+
+def test_text_beside_an_earlier_call_does_not_reach_the_target(provider):
+    looking = chat("tool_calls", content="Let me look.", tool_calls=[chat_call()])
+    run(provider, looking, calling(chat_call(name="transfer_to_billing")), DONE)
+    assert "Transferred to billing" in str(provider.requests[2])
+    assert "Let me look." not in str(provider.requests[2])

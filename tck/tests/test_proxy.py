@@ -58,3 +58,14 @@ def test_a_proxy_that_ends_a_cut_stream_as_whole_fails():
 def test_start_must_yield_an_endpoint():
     subject = replace(relay("openai-chat"), start=contextmanager(lambda upstream: iter(["http://127.0.0.1:1"])))
     assert "must yield the Endpoint" in report_on(subject, "route/answer").cases[0].reason
+
+
+def test_a_proxy_that_is_gone_is_an_error_and_breaks_no_requirement():
+    @contextmanager
+    def start(upstream):
+        with relay("openai-chat").start(upstream) as front:
+            pass
+        yield front
+
+    report = report_on(replace(relay("openai-chat"), start=start), "route/answer")
+    assert ("is not listening" in report.cases[0].reason, violations(report)) == (True, [])

@@ -17,7 +17,7 @@ from swarm_tck.harness.command.process import Process
 from swarm_tck.harness.environment import variables_for
 from swarm_tck.harness.gateway import note_library_call
 from swarm_tck.harness.guard import Guard
-from swarm_tck.harness.proxy import lacks_of_front, proxy_client
+from swarm_tck.harness.proxy import is_listening, lacks_of_front, proxy_client
 from swarm_tck.harness.worker import HangError, Worker
 from swarm_tck.model.lacks import LACKS, OF_ANY_BRIDGE, Lack
 from swarm_tck.profiles import profile_for
@@ -53,6 +53,7 @@ class Harness:
         self.built: Any = None
         self.lacks: frozenset[Lack] = frozenset()
         self._started = ExitStack()
+        self._front: Endpoint | None = None
         self._worker: Worker | None = None
 
     def call(self, task: Callable[[asyncio.AbstractEventLoop], T], *, factor: int = 1) -> T:
@@ -62,6 +63,8 @@ class Harness:
             result = worker.call(partial(task, worker.loop), self.timeout * factor)
             if isinstance(self.built, CommandGateway):
                 self.built.process.check()
+            if self._front and not is_listening(self._front):
+                raise KitError(f"the proxy is not listening at {self._front.base_url}. It may have crashed")
         except (HangError, KitError):
             self._discard()  # What was built may be stuck or dead, so the next case builds anew.
             raise
@@ -108,7 +111,7 @@ class Harness:
             self.lacks = frozenset(command.lacks)
             return command
         if isinstance(subject, ProxySubject):
-            gateway = proxy_client(subject, self.endpoint, self._started)
+            gateway, self._front = proxy_client(subject, self.endpoint, self._started)
             self.lacks = lacks_of_front(subject)
             return gateway
         assert isinstance(subject, GatewaySubject | RuntimeSubject | FanoutSubject | JobSubject)

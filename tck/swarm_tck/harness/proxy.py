@@ -1,9 +1,11 @@
 """Puts the bundled gateway of a proxy's front dialect before the proxy, so that the two are judged as one gateway."""
 
+import socket
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from swarm_runtime.features import declared_features
 from swarm_tck._util.errors import KitError
@@ -21,8 +23,8 @@ _LACKS: dict[str, set[Lack]] = {
 }
 
 
-def proxy_client(subject: ProxySubject, upstream: Endpoint, started: ExitStack) -> Any:
-    """Start the proxy, which runs until `started` is closed."""
+def proxy_client(subject: ProxySubject, upstream: Endpoint, started: ExitStack) -> tuple[Any, Endpoint]:
+    """Start the proxy, which runs until `started` is closed. Also give the endpoint at which it listens."""
     client = load_subject(subject.front, Path.cwd())
     assert isinstance(client, GatewaySubject)
     front = started.enter_context(subject.start(upstream))
@@ -32,7 +34,16 @@ def proxy_client(subject: ProxySubject, upstream: Endpoint, started: ExitStack) 
     gateway.features = declared_features(gateway) - _UNTRANSLATABLE
     # How the client calls makes no difference to a proxy, so the plain and the streamed way each run once.
     gateway.acomplete = gateway.astream = None
-    return gateway
+    return gateway, front
+
+
+def is_listening(front: Endpoint) -> bool:
+    address = urlsplit(front.base_url)
+    try:
+        socket.create_connection((address.hostname, address.port or socket.getservbyname(address.scheme)), 5).close()
+    except OSError:
+        return False
+    return True
 
 
 def lacks_of_front(subject: ProxySubject) -> frozenset[Lack]:
