@@ -1,14 +1,14 @@
 """The gateways on frameworks: a bridge, and the repairs that make it safe with any provider behind it."""
 
-from collections.abc import AsyncGenerator, Callable, Collection, Generator
+from collections.abc import AsyncGenerator, Callable, Collection, Generator, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeGuard
 
 from swarm_adapters.base import BaseGateway, Call
 from swarm_adapters.bridges import Bridge, BridgeReply
 from swarm_adapters.support import legal_id, read_ahead
 from swarm_adapters.thinking import ThinkingBinding, is_current_claude
-from swarm_runtime import GatewayError, Message, ModelReply, ModelRequest
+from swarm_runtime import GatewayError, Message, ModelReply, ModelRequest, Part, Text
 from swarm_runtime.features import declared_features, require_features
 
 _LONGEST_ID = 40
@@ -82,6 +82,22 @@ def _legal(message: Message) -> Message:
         # Anthropic refuses an error that says nothing.
         content = f"Error.{message.content}" if message.is_error and not message.content.strip() else message.content
         return replace(message, call_id=legal_id(message.call_id, _LONGEST_ID), content=content)
-    parts = [part for part in message.parts if part.kind != "text" or part.text.strip() or part.provider_data]
+    parts = _without_blank_texts(message.parts)
     legal = [replace(part, id=legal_id(part.id, _LONGEST_ID)) if part.kind == "call" else part for part in parts]
     return replace(message, parts=tuple(legal))
+
+
+def _without_blank_texts(parts: Iterable[Part]) -> list[Part]:
+    """Whitespace next to another text is joined to it, since it may be the space between two words."""
+    joined: list[Part] = []
+    for part in parts:
+        last = joined[-1] if joined else None
+        if _is_plain_text(last) and _is_plain_text(part) and not (last.text.strip() and part.text.strip()):
+            joined[-1] = Text(last.text + part.text)
+        else:
+            joined.append(part)
+    return [part for part in joined if not _is_plain_text(part) or part.text.strip()]
+
+
+def _is_plain_text(part: Part | None) -> TypeGuard[Text]:
+    return isinstance(part, Text) and not part.provider_data

@@ -82,6 +82,6 @@ def _merge(whole: dict[str, Any], piece: dict[str, Any]) -> None:
         if isinstance(earlier, dict) and isinstance(value, dict):
             _merge(earlier, value)
         elif isinstance(value, str | list) and type(earlier) is type(value) and name != "signature":
-            whole[name] = earlier + value
+            whole[name] += value
         else:
             whole[name] = value

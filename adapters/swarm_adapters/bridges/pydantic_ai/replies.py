@@ -42,7 +42,9 @@ def read_reply(response: ai.ModelResponse) -> BridgeReply:
     is_unusual = response.finish_reason in ("length", "content_filter")
     stop = stop_of(response.finish_reason if is_unusual else own_reason, parts)
     has_reason = response.finish_reason not in (None, "stop") or "finish_reason" in details
-    reasoning = counts.details.get("reasoning_tokens") or counts.details.get("thoughts_tokens")
+    # Older releases have this count only in the details, under each provider's own name.
+    named = [counts.details.get(name) for name in ("reasoning_tokens", "thoughts_tokens", "thinking_tokens")]
+    reasoning = getattr(counts, "output_reasoning_tokens", 0) or next(filter(None, named), None)
     is_unmeasured = getattr(counts, "unmeasured_requests", 0)
     cache = counts.cache_read_tokens, counts.cache_write_tokens
     usage = None if is_unmeasured else usage_of(counts.input_tokens, counts.output_tokens, *cache, reasoning)
