@@ -340,7 +340,7 @@ def test_openapi_shows_the_definition(idle_api):
     document = idle_api.get("/openapi.json").json()
     body = document["paths"]["/agents"]["post"]["requestBody"]["content"]["application/json"]["schema"]
     schema = document["components"]["schemas"][body["$ref"].rpartition("/")[2]]
-    keys = "text intervalMs runOnce noTools smartMode handoffTargets maxHandoffDepth spawnAgents"
+    keys = "text intervalMs runOnce targetOnly noTools smartMode handoffTargets maxHandoffDepth spawnAgents"
     assert (" ".join(schema["properties"]), schema["required"], schema["additionalProperties"]) == (
         keys,
         ["text"],
