@@ -10,8 +10,8 @@ from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, Too
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import InjectedToolCallId, ToolException, tool
 from pydantic import AfterValidator
-from swarm_adapters.langchain.replies import read_reply
 
+from swarm_adapters.bridges.langchain.replies import read_parts
 from swarm_adapters.histories.langchain import from_langchain, to_langchain
 from swarm_adapters.langchain import LangChainGateway, LangChainTools
 from swarm_runtime import Agent, GatewayError, InvalidInputError, ModelRequest, RunError, Swarm, UserMessage
@@ -94,8 +94,8 @@ def test_an_error_in_a_stream_says_whether_to_try_again(kind, transient):
 def test_text_that_streams_as_bare_strings_after_thinking_is_kept():
     contents = ["", [{"type": "thinking", "thinking": "Hm.", "signature": "c2ln", "index": 0}], "Hello", "."]
     first, *rest = (AIMessageChunk(each, response_metadata={"model_provider": "anthropic"}) for each in contents)
-    reply = read_reply(first + rest, "key")
-    assert [(part.kind, part.text) for part in reply.parts] == [("reasoning", "Hm."), ("text", "Hello.")]
+    parts = read_parts(first + rest, [], "key")
+    assert [(part.kind, part.text) for part in parts] == [("reasoning", "Hm."), ("text", "Hello.")]
 
 
 def test_a_conversation_resumes_and_comes_back_with_its_signature():
@@ -108,5 +108,5 @@ def test_a_conversation_resumes_and_comes_back_with_its_signature():
     back = to_langchain(Swarm([Agent("a", model=model)], entry="a").run(history=from_langchain(messages)).history)
 
     assert [back[0], back[2], back[3].text] == [messages[0], messages[2], "Sorry."]
-    assert (back[1].tool_calls, back[1].content_blocks) == ([call], calling.content_blocks)
+    assert (back[1].tool_calls, back[1].content_blocks) == ([call], [*calling.content_blocks, call])
     assert back[1].content_blocks[0]["extras"] == {"signature": "c2ln"}

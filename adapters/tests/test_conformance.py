@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -33,3 +34,12 @@ def test_each_bundled_gateway_is_conformant_on_each_other_provider_of_its_dialec
     assert [case.reason for case in report.cases if case.verdict == "error"] == []
     assert report.conformant
     assert {case.id: case.false_claims for case in report.cases if case.false_claims} == {}
+
+
+def test_bound_reasoning_may_be_left_out_once_a_stub_tool_is_offered(tmp_path):
+    replies = [{"calls": [{"tool": "no_such"}], "reasoning": [{"text": "Hm."}]}, {"text": "Done."}]
+    scenario = {"format": 1, "id": "own/no-tools", "agents": [{"id": "bare"}], "runs": [{"replies": replies}]}
+    (path := tmp_path / "no-tools.json").write_text(json.dumps(scenario))
+    report = report_on(bundled("bedrock-converse"), "own/no-tools", scenarios=[path])
+    assert violations(report) == []
+    assert [case.id for case in report.cases if case.verdict == "pass"] == ["own/no-tools"]

@@ -42,7 +42,7 @@ def check(pair: RunPair, place: Place, at: int, request: WireRequest) -> Iterato
             problem = "its text is changed" if is_changed else f"it comes before {found}"
             is_right = not is_changed and found == follower
         else:
-            problem, is_right = "it is missing", tolerances.may_drop_reasoning(pair, at)
+            problem, is_right = "it is missing", tolerances.may_drop_reasoning(pair, at, request)
         expected = f"the reasoning before {follower}"
         yield place.check(Kind.SIGNED_REASONING, is_right, "in the conversation", expected, problem)
 
@@ -54,7 +54,7 @@ def check_provider_blocks(pair: RunPair, place: Place, at: int, request: WireReq
     opening = max((n for n, value in enumerate(wanted) if isinstance(value, UserMessage)), default=0)
     sent = iter([block for _, value in request.contents if (block := block_of(value))])
     for block in filter(None, map(block_of, wanted[opening:])):
-        is_back = any(_holds(each, block) for each in sent) or tolerances.may_drop_reasoning(pair, at)
+        is_back = any(_holds(each, block) for each in sent) or tolerances.may_drop_reasoning(pair, at, request)
         expected = f"the block {block.get('type') or min(block)}, as it came and in its order"
         yield place.check(Kind.PROVIDER_BLOCK, is_back, "in the conversation", expected, "it is missing or changed")
 

@@ -257,11 +257,17 @@ def as_the_client_would_send(pair: RunPair, request: WireRequest) -> list[Locate
     return contents
 
 
-def may_drop_reasoning(pair: RunPair, at: int) -> bool:
-    """A block that is bound to what came before it is left out once the instructions or the tools have changed."""
+def may_drop_reasoning(pair: RunPair, at: int, request: WireRequest) -> bool:
+    """A block that is bound to what came before it is left out once the instructions or the tools have changed.
+
+    The tools also change when an agent with none first has a call in its history, if a stub tool is then offered.
+    """
     now = pair.turns[at].request
     earlier = [turn.request for each in pair.all_expected for turn in each.turns if pair.profile.binds_reasoning]
     same_conversation = [each for each in earlier if now.messages[: len(each.messages)] == each.messages]
+    has_stub_tool = bool(request.tools) and not now.tools
+    if has_stub_tool and any(all(message.role != "tool" for message in each.messages) for each in same_conversation):
+        return True
     return any((each.instructions, each.tools) != (now.instructions, now.tools) for each in same_conversation)
 
 
