@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, redirect_stdout
+from math import isqrt
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,10 +17,12 @@ from timing import shown
 from swarm_runtime import Agent, Context, ModelReply, Swarm, Text, ToolCall
 from swarm_tck import CommandSubject, Endpoint
 from swarm_tck.cases.cassettes.bundled import ROOT
+from swarm_tck.cases.features import samples
 from swarm_tck.cases.fixtures import DONE, SOLO
 from swarm_tck.cases.generation import Depth
 from swarm_tck.cases.shorthand import case, lookup, numbered, run
 from swarm_tck.cli import main as cli
+from swarm_tck.dialects import NAMES
 from swarm_tck.model.report import Report
 from swarm_tck.reporting.render import formats
 from swarm_tck.reporting.scores import subject_report
@@ -77,6 +80,19 @@ def other_process(size, folder):
     example = Path(__file__).parents[1] / "examples/node-gateway"
     subject = CommandSubject(name="node", dialect=CHAT, command=["node", "main.js"], cwd=example)
     return passing(subject, case("big", "", "", SOLO, run(lookup(returns=numbered(size)), DONE)))
+
+
+def image(size, folder):
+    """An image of {:,} bytes, judged on each of the six gateways"""
+    picture = samples.png(9, side=isqrt(size))
+    scenario = case("big", "", "", SOLO, run(DONE, attachments=[picture]), ways=["sync"])
+    runs = [passing(load_subject(name, folder), scenario) for name in NAMES]
+
+    def work():
+        for each in runs:
+            each()
+
+    return work
 
 
 def fragments(size, folder):
@@ -154,7 +170,7 @@ def search(size, folder):
 
 SIZES = {
     inspect: 1000, cassettes: 100, tool_result: 10**6, other_process: 10**6, fragments: 10**5, agents: 1000,
-    concurrent: 1000, report: 20, search: 200,
+    image: 2 * 10**6, concurrent: 1000, report: 20, search: 200,
 }  # fmt: skip
 
 

@@ -117,9 +117,9 @@ def main():
         short, long = measure(4, Path(folder)), measure(40, Path(folder))
     peer = min(("cassetter", "vcrpy"), key=lambda name: short[f"{name}, new client"])
     faster(
-        "A judged 4-turn case; the peer has a client for each test", short["kit"], peer, short[f"{peer}, new client"], 3
+        "A judged 4-turn case; the peer has a client for each test", short["kit"], peer, short[f"{peer}, new client"], 5
     )
     for peer, target in (("vcrpy", 1), ("cassetter", None), ("no transport", None)):
         faster("The same; the peer's client is shared", short["kit"], peer, short[peer], target)
-    for peer, target in (("cassetter", 2), ("vcrpy", 15), ("no transport", None)):
+    for peer, target in (("cassetter", 3), ("vcrpy", 15), ("no transport", None)):
         faster("A judged 40-turn case; the peer's client is shared", long["kit"], peer, long[peer], target)

@@ -34,7 +34,7 @@ def faster(work, ours, peer, theirs, target=None):
         ours,
         peer,
         theirs,
-        f"{theirs / ours:.2f}x faster",
+        f"{theirs / ours:.2f}x faster" if ours <= theirs else f"{ours / theirs:.2f}x slower",
         target and f"{target}x",
         target and theirs / ours >= target,
     )

@@ -165,6 +165,6 @@ def main():
             seconds = for_each_turn(turns, [ours, openai_agents, langgraph, pydantic_ai, adk], loop)
             mine = seconds.pop("ours")
             best = min(seconds, key=seconds.get)
-            faster(f"CPU for each turn, of {turns}; the best of four frameworks", mine, best, seconds[best], 20)
+            faster(f"CPU for each turn, of {turns}; the best of four frameworks", mine, best, seconds[best], 30)
         shorter, longer = (for_each_turn(turns, [ours], loop)["ours"] for turns in (100, 1000))
         within("CPU for each turn, of 1,000", longer, "itself at 100", shorter, 1.3)
