@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-import resource
+import re
 import shutil
 import subprocess
 import sys
@@ -194,4 +194,6 @@ if __name__ == "__main__":
         began = time.perf_counter()
         work()
         taken = time.perf_counter() - began
-    print(taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    # The peak in `getrusage` starts at the parent's size, and this one doesn't.
+    kilobytes = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    print(taken, int(kilobytes) / 1024)
