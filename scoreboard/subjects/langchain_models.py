@@ -1,8 +1,19 @@
+from pkgutil import resolve_name
+
 from subjects import CHAT, CONVERSE, GEMINI, MESSAGES, OLLAMA, RESPONSES, bedrock_client, entry, made, usual
 
 OPENAI = "langchain_openai:ChatOpenAI"
-# At their vendor's own address, these classes check for a cut stream unasked. Any other base URL switches that off.
-VENDOR_DEFAULTS = {"max_retries": 0, "require_finish_signal": True}
+
+
+def as_at_vendor(name, **settings):
+    """At their vendor's own address, newer releases check for a cut stream unasked. Another URL switches that off."""
+
+    def build(e):
+        has_check = "require_finish_signal" in resolve_name(name).model_fields
+        check = {"require_finish_signal": True} if has_check else {}
+        return usual(name, max_retries=0, **settings, **check)(e)
+
+    return build
 
 
 def azure(e):
@@ -31,10 +42,10 @@ def ollama(e):
 
 
 SUBJECTS = [
-    entry("langchain-openai", CHAT, "openai", usual(OPENAI, stream_usage=True, **VENDOR_DEFAULTS)),
-    entry("langchain-openai-responses", RESPONSES, "openai", usual(OPENAI, use_responses_api=True, **VENDOR_DEFAULTS)),
+    entry("langchain-openai", CHAT, "openai", as_at_vendor(OPENAI, stream_usage=True)),
+    entry("langchain-openai-responses", RESPONSES, "openai", as_at_vendor(OPENAI, use_responses_api=True)),
     entry("langchain-openai-azure", CHAT, "azure", azure),
-    entry("langchain-anthropic", MESSAGES, "anthropic", usual("langchain_anthropic:ChatAnthropic", **VENDOR_DEFAULTS)),
+    entry("langchain-anthropic", MESSAGES, "anthropic", as_at_vendor("langchain_anthropic:ChatAnthropic")),
     entry(
         "langchain-google-genai",
         GEMINI,
