@@ -5,7 +5,7 @@ from fnmatch import fnmatch
 
 import blind
 import pytest
-from blind import features
+from blind import correct_features, faulty_features
 from blind.verdicts import FOUND_IN, MISSED
 from featured import FEATURE_CASES
 from harness import report_on, sampled, violations
@@ -39,7 +39,7 @@ def test_each_fault_is_listed_once():
     assert sorted([*FOUND_IN, *MISSED]) == sorted(map(named, blind.FAULTY))
 
 
-@pytest.mark.parametrize("entry", features.FAULTY, ids=lambda entry: entry[-1])
+@pytest.mark.parametrize("entry", faulty_features.FAULTY, ids=lambda entry: entry[-1])
 def test_a_reported_fault_in_a_feature_is_found(entry):
     _, dialect, subject, _ = entry
     with closing(suite_for(subject(dialect), Settings())) as suite:
@@ -47,7 +47,7 @@ def test_a_reported_fault_in_a_feature_is_found(entry):
         assert any(suite.run(case).violations for case in cases)
 
 
-@pytest.mark.parametrize("entry", features.CORRECT, ids=lambda entry: entry[-1])
+@pytest.mark.parametrize("entry", correct_features.CORRECT, ids=lambda entry: entry[-1])
 def test_an_unusual_way_to_send_a_feature_passes(entry):
     dialect, subject, _ = entry
     assert violations(report_on(subject(dialect), *FEATURE_CASES)) == []
