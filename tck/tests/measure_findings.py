@@ -32,7 +32,7 @@ def single_defects(group):
 def main(group):
     counts = Counter()
     if group == "pairs":
-        for first, second, subject in pairs(20, seed=1):
+        for first, second, subject in pairs(20, seed=2):
             counts[is_right := shows_both(report := full_report(subject), first, second)] += 1
             if not is_right:
                 print(first.name, second.name, [each.title for each in report.findings], flush=True)
