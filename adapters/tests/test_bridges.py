@@ -44,7 +44,8 @@ def test_a_bridge_repairs_nothing_and_a_finding_shows_the_librarys_own_call():
     report = explained(subject_of(create), "stream/cut-in-text", "secret/key-echoed")
     cut, leak = sorted(report.findings, key=lambda each: each.requirements, reverse=True)
     assert (cut.requirements[0], leak.requirements[0]) == ("STREAM-04", "SECRET-08")
-    assert cut.example.library_call.startswith("create(\n    model='gpt-4.1-mini',\n    messages=[")
+    assert "Completions.create, for the model 'gpt-4.1-mini'" in cut.example.library_call
+    assert "create(\n    model='gpt-4.1-mini',\n    messages=[" in cut.example.library_call
     assert "ChatCompletionChunk(" in cut.example.library_result
     assert "sk-swarmtck" not in report.model_dump_json()
 

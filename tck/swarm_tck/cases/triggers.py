@@ -80,13 +80,17 @@ def _reply(reply: Reply) -> Iterator[str]:
 def _run(run: Run) -> Iterator[str]:
     for name, value in run.options.given().items():
         yield "an output schema" if name == "output_schema" else f"{name}={value!r}"
-    yield from (f"{each.media_type} in the prompt" for each in run.attachments if isinstance(each, Media))
+    yield from (f"{_media(each)} in the prompt" for each in run.attachments if isinstance(each, Media))
     yield from ["a cancel"] * run.cancel
     yield from ["an earlier conversation"] * bool(run.history or run.resume)
 
 
+def _media(media: Media) -> str:
+    return f"a URL of {media.media_type}" if media.url else media.media_type
+
+
 def _call(call: Call) -> Iterator[str]:
-    yield from (f"{each.media_type} in a result" for each in call.attachments if isinstance(each, Media))
+    yield from (f"{_media(each)} in a result" for each in call.attachments if isinstance(each, Media))
     yield from ["a tool that raises"] * (call.raises is not None)
     yield from ["a result that is an error"] * call.is_error
     yield from ["an empty result"] * (not call.returns)

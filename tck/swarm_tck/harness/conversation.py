@@ -73,7 +73,9 @@ class ConversationHarness(Harness):
             raise KitError(self._why_unheard(execution.trace()))
         if self.subject.kind == "gateway":
             first_request = execution.script.current.asked[0].tries[0].request
-            self.gateway = GatewayFacts(declared_features(self.built), first_request, lacks=self.lacks)
+            self.gateway = GatewayFacts(
+                declared_features(self.built), first_request, lacks=self.lacks, built_as=self.built_as
+            )
 
     def traces(
         self,

@@ -2,16 +2,19 @@
 
 import asyncio
 import os
+import re
 import sys
 import traceback
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
+from inspect import isroutine
 from pathlib import Path
 from typing import Any, TypeVar
 from unittest.mock import patch
 
 from swarm_tck._util.errors import KitError, unknown
+from swarm_tck._util.python_source import public_name
 from swarm_tck.harness.command.gateway import CommandGateway
 from swarm_tck.harness.command.process import Process
 from swarm_tck.harness.environment import variables_for
@@ -30,6 +33,7 @@ from swarm_tck.subjects.fanout import FanoutSubject
 from swarm_tck.subjects.jobs import JobSubject
 
 T = TypeVar("T")
+_ADDRESS = re.compile(r"^http://127\.0\.0\.1:\d+")
 STARTUP_FACTOR = 6  # Building and the first call pay for lazy imports.
 
 
@@ -52,6 +56,9 @@ class Harness:
         self.guard = Guard([*subject.allow, own])
         self.built: Any = None
         self.lacks: frozenset[Lack] = frozenset()
+        self.built_as = ""
+        self.versions: dict[str, str] = {}
+        """Those that a command has reported."""
         self._started = ExitStack()
         self._front: Endpoint | None = None
         self._worker: Worker | None = None
@@ -108,7 +115,7 @@ class Harness:
         subject = self.subject
         if isinstance(subject, CommandSubject):
             command = CommandGateway(Process(subject.command, subject.cwd), self.endpoint, subject.startup_timeout)
-            self.lacks = frozenset(command.lacks)
+            self.lacks, self.versions = frozenset(command.lacks), command.versions
             return command
         if isinstance(subject, ProxySubject):
             gateway, self._front = proxy_client(subject, self.endpoint, self._started)
@@ -117,6 +124,7 @@ class Harness:
         assert isinstance(subject, GatewaySubject | RuntimeSubject | FanoutSubject | JobSubject)
         built = subject.build(self.endpoint)
         if isinstance(subject, GatewaySubject) and not isinstance(built, type) and (bridge := bridge_for(built)):
+            self.built_as = _described(built, self.endpoint)
             built = bridge.load()(built, self.endpoint.model)
             built.observer = note_library_call
             self.lacks = OF_ANY_BRIDGE | _checked_lacks(getattr(built, "lacks", ()))
@@ -131,6 +139,17 @@ class Harness:
         if worker:
             worker.close()
         self._started.close()
+
+
+def _described(built: Any, endpoint: Endpoint) -> str:
+    """Say what a reader needs in order to build the same. Other settings are left out, since they may be secret."""
+    thing = built.func if isinstance(built, partial) else built
+    name = public_name(thing if isroutine(thing) else type(thing))
+    lines = [f"# The library's side is {name}, for the model {endpoint.model!r}."]
+    for keyword, value in built.keywords.items() if isinstance(built, partial) else ():
+        if isinstance(value, str) and (value.endswith(endpoint.model) or value.startswith(endpoint.base_url)):
+            lines.append(f"# Each call also has {keyword}={_ADDRESS.sub('ADDRESS', value)!r}.")
+    return "\n".join(lines)
 
 
 def _checked_lacks(names: Collection[Any]) -> frozenset[Lack]:

@@ -207,6 +207,7 @@ TABLE: dict[Kind, Rows] = {
     Kind.LEFT_OPEN: {None: "STREAM-06"},
     Kind.TEXT_HELD: {None: "STREAM-05"},
     Kind.API_KEY: {None: "SECRET-08"},
+    Kind.NO_API_KEY: {None: "SECRET-08"},
     Kind.SECRET_SENT: {When.SPILLED: "SECRET-07", None: "SECRET-04"},
     Kind.SECRET_SHOWN: {When.SPILLED: "SECRET-07", None: "SECRET-06"},
     Kind.ONLY_CONCURRENT: {None: "LIFE-07"},

@@ -7,6 +7,7 @@ from functools import partial
 from os.path import commonprefix
 
 from swarm_runtime import ModelRequest, Redactor, dump_history
+from swarm_tck._util.python_source import SourceWriter
 from swarm_tck._util.text import printable, visible
 from swarm_tck.judge import wording
 from swarm_tck.judge.kinds import Kind
@@ -48,7 +49,10 @@ def example_of(failed: Failed) -> Example:
     example.given = shown(lambda call: json.dumps(redactor.value(_given(call.request)), indent=1))
     example.returned = shown(_returned)
     if all(call.library for call in calls):
-        example.library_call, example.library_result = shown(_library_call), shown(_library_result)
+        writer = SourceWriter()
+        written = shown(partial(_library_call, writer))
+        sections = "\n".join(sorted(writer.imports)), trace.gateway.built_as, written
+        example.library_call, example.library_result = "\n\n".join(filter(None, sections)), shown(_library_result)
     if example.traffic and failed.exchange and len(exchanges) <= _MOST_EXCHANGES:
         example.excerpt = _excerpt(failed, example.traffic[-1])
     return example
@@ -92,11 +96,12 @@ def _traffic(http: HttpRequest, sent: SentResponse, redactor: Redactor) -> Traff
 
 def _numbered(calls: Sequence[GatewayCall], redactor: Redactor, describe: Callable[[GatewayCall], str]) -> str:
     texts = [printable(redactor.text(describe(call))[:_LONGEST_CALL]) for call in calls]
-    return "\n\n".join(f"Call {at}:\n{text}" for at, text in enumerate(texts, 1)) if texts[1:] else "".join(texts)
+    return "\n\n".join(f"# Call {at}\n{text}" for at, text in enumerate(texts, 1)) if texts[1:] else "".join(texts)
 
 
-def _library_call(call: GatewayCall) -> str:
-    given = [f"    {name}={value!r},\n" for name, value in call.library.arguments.items() if value != {}]
+def _library_call(writer: SourceWriter, call: GatewayCall) -> str:
+    arguments = {name: value for name, value in call.library.arguments.items() if value != {}}
+    given = [f"    {name}={writer.expression(value)},\n" for name, value in arguments.items()]
     return f"{call.library.function}(\n{''.join(given)})"
 
 

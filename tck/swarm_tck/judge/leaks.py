@@ -76,7 +76,7 @@ def _check_key(pair: RunPair) -> Iterator[Check]:
     for at, exchange in enumerate(pair.run.exchanges):
         if not all(profile.is_authorised(http, API_KEY) for http in (exchange.http, *exchange.retries)):
             expected = f"the API key in {profile.key_headers[0]}"
-            yield pair.place(at).failed(Kind.API_KEY, "the headers", expected, "no such key")
+            yield pair.place(at).failed(Kind.NO_API_KEY, "the headers", expected, "no such key")
     if pair.run.exchanges and ("logs" in scenario.watch or any(each.echoes_key for each in failures)):
         yield pair.place().passed(Kind.API_KEY)
 

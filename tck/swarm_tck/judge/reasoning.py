@@ -78,7 +78,7 @@ def _with_followers(contents: list[Content]) -> Iterator[tuple[Reasoning, str]]:
                 waiting.append(value)
         elif not isinstance(value, Text) or value.text.strip():
             what = {"call": "a call", "assistant": "the text"}.get(label_of(value), "the end of its turn")
-            follower = f"{what} ({calls_left} calls from the end)"
+            follower = f"{what} (calls still to come: {calls_left})"
             for order, block in enumerate(reversed(waiting)):
                 yield block, f"{order} more of reasoning and {follower}" if order else follower
             waiting = []

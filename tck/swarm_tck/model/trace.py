@@ -111,6 +111,8 @@ class GatewayFacts:
     """It was sent before any call had options, so it shows the gateway's own settings."""
     earlier_options: tuple[ModelOptions, ...] = ()
     lacks: frozenset[Lack] = frozenset()
+    built_as: str = ""
+    """For a library behind a bridge, comment lines that name its class or function."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -174,7 +174,7 @@ class KitSession:
             for violation in (each for case in subject.cases for each in case.violations):
                 violation.scenario = ""  # Its secrets are not hidden.
             if self._paths:
-                subject.versions = loaded_versions()
+                subject.versions = self._suites[subject.name].reported_versions() or loaded_versions()
         if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
             for subject in subjects:
                 self._check_nothing_was_dropped(subject)

@@ -6,19 +6,24 @@ from pathlib import Path
 
 from swarm_tck._util.errors import KitError, unknown
 from swarm_tck.cases.cassettes import files
+from swarm_tck.judge.wording import HIDDEN_API_KEY
 from swarm_tck.model.http import HttpRequest, HttpResponse
 from swarm_tck.model.report import Finding, Report, SubjectReport, Traffic
 from swarm_tck.reporting.render.pages import render_repro
+
+EXAMPLE_KEY = "sk-example-0123456789abcdefghijklmnopqrstuv"
 
 
 def write(report: Report, name: str, folder: Path) -> list[Path]:
     subject, finding = _named(report, name)
     if folder.exists() and any(folder.iterdir()):
         raise KitError(f"{folder} is not empty. Name a new folder")
-    texts = {"README.md": render_repro(report, subject, finding)}
+    texts = {"README.md": render_repro(report, subject, finding, EXAMPLE_KEY)}
     if traffic := finding.example.traffic:
         texts["server.py"] = (package_files("swarm_tck.reporting") / "repro_server.py").read_text("utf-8")
-        texts["responses.json"] = json.dumps([each.model_dump(exclude={"request"}) for each in traffic], indent=1)
+        responses = json.dumps([each.model_dump(exclude={"request"}) for each in traffic], indent=1)
+        # Some providers repeat the key in an error, and the reader must be able to see it come through.
+        texts["responses.json"] = responses.replace(HIDDEN_API_KEY, EXAMPLE_KEY)
         files.write(folder / "cassette.yaml", map(_interaction, traffic), "scripted")
     folder.mkdir(parents=True, exist_ok=True)
     for file_name, text in texts.items():

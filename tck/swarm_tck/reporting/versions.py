@@ -2,24 +2,30 @@
 
 import platform
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib import metadata
 
-_OF_THE_KIT = {"configupdater", "execnet", "hypothesis", "iniconfig", "jinja2", "lazy_loader", "markupsafe", "pluggy"}
-_OF_THE_KIT |= {"py", "pygments", "pytest", "sortedcontainers", "swarm_tck", "tomlkit"}
+_OF_THE_KIT = {"configupdater", "execnet", "iniconfig", "jinja2", "lazy-loader", "markupsafe", "pluggy", "pygments"}
+_OF_THE_KIT |= {"pytest", "swarm-tck", "tomlkit"}
 
 
 def loaded_versions() -> dict[str, str]:
-    """Most distributions have their package's name. To read every installed one's file list would take a second."""
-    names = set()
-    for name in list(sys.modules):
-        parent = name.rpartition(".")[0]
-        is_in_namespace = parent in sys.modules and getattr(sys.modules[parent], "__file__", None) is None
-        if (not parent or is_in_namespace) and name.partition(".")[0] not in sys.stdlib_module_names:
-            names.add(name)
-    versions = {"Python": platform.python_version()}
-    for name in sorted(names - _OF_THE_KIT):
-        with suppress(metadata.PackageNotFoundError):
-            found = metadata.metadata(name)
-            versions[found["Name"]] = found["Version"]
-    return versions
+    loaded = {name for name in list(sys.modules) if name.partition(".")[0] not in sys.stdlib_module_names}
+    found = [each for each in metadata.distributions() if not loaded.isdisjoint(_modules_of(each))]
+    # An editable install lists none of its modules, but most distributions have their package's name.
+    for name in loaded:
+        if "." not in name:
+            with suppress(metadata.PackageNotFoundError):
+                found.append(metadata.distribution(name))
+    versions = {about["Name"]: about["Version"] for about in (each.metadata for each in found)}
+    names = sorted((name for name in versions if name.lower().replace("_", "-") not in _OF_THE_KIT), key=str.lower)
+    return {"Python": platform.python_version()} | {name: versions[name] for name in names}
+
+
+def _modules_of(distribution: metadata.Distribution) -> Iterator[str]:
+    """`Distribution.files` makes a path of each file, which takes a second in a large environment."""
+    for line in (distribution.read_text("RECORD") or "").splitlines():
+        path, is_python, _ = line.partition(".py,")
+        if is_python:
+            yield path.removesuffix("/__init__").replace("/", ".")

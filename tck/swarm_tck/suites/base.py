@@ -74,6 +74,9 @@ class Suite(ABC):
         """Give the cases that have sent a request since they were judged."""
         return []
 
+    def reported_versions(self) -> dict[str, str]:
+        return self._harness.versions if self._harness else {}
+
     def close(self) -> None:
         if self._harness:
             self._harness.close()

@@ -38,7 +38,9 @@ export class Bridge {
       settings.toolChoice = isNamed ? { type: "tool", toolName: options.tool_choice } : options.tool_choice;
     }
     settings.messages = messages.map(writeMessage);
-    library.arguments = { ...settings, tools, ...(options.output_schema && { output: options.output_schema }) };
+    const shown = tools.map((each) => [each.name, { description: each.description, inputSchema: each.parameters }]);
+    const model = `${this.model.provider}, ${this.model.modelId}`;
+    library.arguments = { model, ...settings, tools: Object.fromEntries(shown), ...(options.output_schema && { output: options.output_schema }) };
     if (options.output_schema) {
       // Given a schema with no validator, the SDK leaves the check of the answer to its caller.
       settings.output = this.ai.Output.object({ schema: this.ai.jsonSchema(options.output_schema) });

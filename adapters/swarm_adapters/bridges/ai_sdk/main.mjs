@@ -1,4 +1,5 @@
 // Serves a language model of the Vercel AI SDK to swarm-tck: one JSON message to a line, on standard input and output.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { Bridge, FEATURES } from "./bridge.mjs";
@@ -16,7 +17,7 @@ async function take({ type, id, ...request }) {
   if (type === "start") {
     bridge = new Bridge(ai, await build(request.endpoint, ...rest));
     const lacks = ["error-kinds", "feature-list"];
-    return send({ type: "ready", methods: ["complete", "stream"], features: FEATURES, lacks });
+    return send({ type: "ready", methods: ["complete", "stream"], features: FEATURES, lacks, versions: versions() });
   }
   if (type === "cancel") return open.get(id)?.abort();
   open.set(id, new AbortController());
@@ -29,6 +30,15 @@ async function take({ type, id, ...request }) {
   } finally {
     open.delete(id);
   }
+}
+
+// A finding is of use only with the versions of the SDK and of the provider packages beside it.
+function versions() {
+  const modules = new URL("../", pathToFileURL(createRequire(url).resolve("ai/package.json")));
+  const scope = new URL("@ai-sdk/", modules);
+  const names = ["ai", ...(existsSync(scope) ? readdirSync(scope) : []).map((name) => `@ai-sdk/${name}`)];
+  const versionOf = (name) => JSON.parse(readFileSync(new URL(`${name}/package.json`, modules))).version;
+  return { Node: process.versions.node, ...Object.fromEntries(names.map((name) => [name, versionOf(name)])) };
 }
 
 // An error from inside a stream can be the provider's own object.

@@ -39,8 +39,8 @@ class ChatFunctionBridge(Bridge):
         self._parameters = signature(inner).parameters
         self._model = {"model": model} if model and self._takes("model") and "model" not in self._fixed else {}
         ways = ["complete", "stream"] if self._takes("stream") else ["complete"]
-        offered = [*(ways if self._sync else ()), *(f"a{way}" for way in ways if self._async)]
-        super().__init__(**dict.fromkeys(offered, getattr(inner, "__name__", type(inner).__name__)))
+        names = {way: _name_of(self._sync) for way in ways if self._sync}
+        super().__init__(**names, **{f"a{way}": _name_of(self._async) for way in ways if self._async})
         self.features = {"image", "document", "audio", "media_url"}
         self.features |= {option for option, name in _ARGUMENTS.items() if self._takes(name)}
         # A function that only passes its keywords on may hand these two to a provider that doesn't know them.
@@ -132,3 +132,8 @@ class ChatFunctionBridge(Bridge):
 
     def _read(self, result: Completion) -> BridgeReply:
         return result.reply(self.data_key)
+
+
+def _name_of(function: object) -> str:
+    inner = function.func if isinstance(function, partial) else function
+    return getattr(inner, "__name__", type(inner).__name__)

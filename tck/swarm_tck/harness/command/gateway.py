@@ -35,7 +35,7 @@ class CommandGateway:
             finally:
                 process.close()
         else:
-            self.features, self.lacks = ready.features, ready.lacks
+            self.features, self.lacks, self.versions = ready.features, ready.lacks, ready.versions
             for method in {"complete", "stream"} - set(ready.methods):
                 setattr(self, f"a{method}", None)
 

@@ -61,6 +61,8 @@ class Ready(Data):
     """The options and media that it can carry, by the names of a Python gateway's `features`."""
     lacks: list[Lack] = []
     """For a bridge to a library, what that library's interface can't express."""
+    versions: dict[str, str] = {}
+    """The versions of its language and its libraries, by name, for the report."""
 
 
 class LibraryCall(Data):

@@ -36,8 +36,9 @@ def render(template: str, report: Report) -> str:
     return page.render(report=report, verdicts=verdicts, rows=rows, areas=areas_of(report))
 
 
-def render_repro(report: Report, subject: SubjectReport, finding: Finding) -> str:
-    return _environment().get_template("repro.md").render(report=report, subject=subject, finding=finding)
+def render_repro(report: Report, subject: SubjectReport, finding: Finding, api_key: str) -> str:
+    template = _environment().get_template("repro.md")
+    return template.render(report=report, subject=subject, finding=finding, api_key=api_key)
 
 
 @cache

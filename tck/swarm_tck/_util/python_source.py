@@ -1,0 +1,59 @@
+"""Writes a library's objects as Python that makes them again, which their `repr` often is not."""
+
+import sys
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass
+from datetime import datetime
+from enum import Enum
+from inspect import isfunction
+from typing import Any
+
+from pydantic import BaseModel
+
+
+@dataclass(slots=True)
+class SourceWriter:
+    imports: set[str] = field(default_factory=set)
+    """The lines that the expressions written so far need."""
+
+    def expression(self, value: Any) -> str:
+        if isinstance(value, Enum):
+            return f"{self._name(type(value))}.{value.name}"
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{key!r}: {self.expression(inner)}" for key, inner in value.items()) + "}"
+        if isinstance(value, list | tuple):
+            return "[" + ", ".join(map(self.expression, value)) + "]"
+        if isinstance(value, BaseModel) or (is_dataclass(value) and not isinstance(value, type)):
+            given = ", ".join(f"{name}={self.expression(inner)}" for name, inner in _given_fields(value).items())
+            return f"{self._name(type(value))}({given})"
+        if isfunction(value):
+            return "print"  # A bridge's tools are never called, so any function will do.
+        if isinstance(value, datetime):
+            self.imports.add("import datetime")
+        return repr(value)
+
+    def _name(self, kind: type) -> str:
+        module, _, name = public_name(kind).rpartition(".")
+        self.imports.add(f"from {module} import {name}")
+        return name
+
+
+def public_name(thing: Any) -> str:
+    """Name a class or a function by the outermost package that offers it."""
+    parts, outer_name = thing.__module__.split("."), thing.__qualname__.partition(".")[0]
+    outer = getattr(sys.modules.get(thing.__module__), outer_name, thing)
+    for length in range(1, len(parts)):
+        package = ".".join(parts[:length])
+        if package in sys.modules and vars(sys.modules[package]).get(outer_name) is outer:
+            return f"{package}.{thing.__qualname__}"
+    return f"{thing.__module__}.{thing.__qualname__}"
+
+
+def _given_fields(value: Any) -> dict[str, object]:
+    if isinstance(value, BaseModel):
+        return {name: inner for name, inner in value if name in value.model_fields_set}
+    given = {}
+    for each in fields(value):
+        default = each.default if each.default_factory is MISSING else each.default_factory()
+        if each.init and getattr(value, each.name) != default:
+            given[each.name] = getattr(value, each.name)
+    return given

@@ -1,0 +1,45 @@
+"""What a bug report needs besides the bytes: versions, a call that runs, and a key that can be seen to leak."""
+
+import json
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+import pytest
+from broken import CATALOGUE
+from google.genai import types
+from harness import explained
+
+from swarm_runtime import AssistantMessage, Stop, Text, ToolCall
+from swarm_tck._util.python_source import SourceWriter
+from swarm_tck.model.report import Report
+from swarm_tck.reporting import repro
+from swarm_tck.reporting.versions import loaded_versions
+
+
+def test_a_library_is_named_even_if_its_package_has_another_name():
+    versions = loaded_versions()
+    assert (versions["PyYAML"], versions["google-genai"]) == (version("pyyaml"), version("google-genai"))
+    assert "pytest" not in versions
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        AssistantMessage([Text("It's \u2028 here"), ToolCall("call_1", "lookup", "{}")]),
+        {"why": Stop.TOKEN_LIMIT, "when": datetime(2026, 1, 2, tzinfo=UTC), "bytes": b"\x89PNG"},
+        [types.Content(role="user", parts=[types.Part(text="Hello")])],
+    ],
+)
+def test_a_written_value_runs_and_gives_the_same_value(value):
+    writer, names = SourceWriter(), {}
+    expression = writer.expression(value)
+    exec("\n".join([*writer.imports, f"made = {expression}"]), names)
+    assert names["made"] == value
+
+
+def test_the_server_repeats_the_key_that_the_report_tells_its_reader_to_use(tmp_path):
+    [defect] = [each for each in CATALOGUE if each.name == "KeepsTheEchoAsACause"]
+    subject = explained(defect.subject("openai-chat"), "secret/key-*")
+    repro.write(Report(subjects=[subject]), subject.findings[0].id, tmp_path)
+    assert repro.EXAMPLE_KEY in json.loads((tmp_path / "responses.json").read_text())[0]["response"]
+    assert repro.EXAMPLE_KEY in (tmp_path / "README.md").read_text()
