@@ -1,12 +1,10 @@
 import os
 import shlex
-import signal
-from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 from harness import bundled, explained, report_on, violations
-from hypothesis import HealthCheck, given, seed, settings, strategies as st
 from wrapping import Wrapped, around
 
 from swarm_runtime import Text
@@ -14,7 +12,6 @@ from swarm_tck._util.errors import KitError
 from swarm_tck.cases import files as scenario_files
 from swarm_tck.cases.generation import Depth
 from swarm_tck.cases.generation.scripts import scenarios
-from swarm_tck.cases.generation.search import try_each
 from swarm_tck.model.scenario import WAYS
 from swarm_tck.profiles import profile_for
 
@@ -92,32 +89,12 @@ def test_depth_is_a_count_or_a_time():
 
 
 def test_each_generated_scenario_comes_back_from_its_file(tmp_path):
-    @seed(0)
-    @settings(max_examples=60, database=None, deadline=None, suppress_health_check=list(HealthCheck))
-    @given(scenarios(PROFILE, bundled("openai-chat"), list(WAYS)))
-    def check(scenario):
+    for scenario in islice(scenarios(0, PROFILE, bundled("openai-chat"), list(WAYS)), 60):
         scenario_files.save(scenario, tmp_path / "scenario.yaml")
         assert scenario_files.load(tmp_path / "scenario.yaml", PROFILE) == scenario
 
-    check()
-
-
-def test_an_interrupt_that_python_drops_still_ends_a_search():
-    def swallow(scenario):
-        with suppress(KeyboardInterrupt):
-            signal.raise_signal(signal.SIGINT)
-        return True
-
-    with pytest.raises(KeyboardInterrupt):
-        try_each(st.just("a scenario"), swallow, Depth(5))
-
 
 def test_most_scenarios_of_the_default_search_have_a_script_of_their_own():
-    scripts = []
-
-    def note(scenario):
-        scripts.append(repr([[(c.tool, c.handoff, c.delegate) for c in r.calls] for r in scenario.replies()]))
-        return True
-
-    try_each(scenarios(PROFILE, bundled("openai-chat"), ["sync"]), note, Depth())
-    assert len(scripts) == Depth().count < 2 * len(set(scripts))
+    drawn = islice(scenarios(0, PROFILE, bundled("openai-chat"), ["sync"]), Depth().count)
+    scripts = {repr([[(c.tool, c.handoff, c.delegate) for c in r.calls] for r in each.replies()]) for each in drawn}
+    assert len(scripts) > Depth().count / 2

@@ -3,7 +3,7 @@
 import json
 import threading
 from dataclasses import dataclass, field, replace
-from itertools import cycle, pairwise
+from itertools import cycle, islice, pairwise
 
 import pytest
 from harness import bundled
@@ -12,9 +12,7 @@ from swarm_runtime import Context, GatewayError, ModelReply, RunError, Text, eve
 from swarm_runtime.tools import LEGAL_NAME
 from swarm_runtime.transitions import TRANSITIONS, State
 from swarm_tck import ReferenceRunner
-from swarm_tck.cases.generation import Depth
 from swarm_tck.cases.generation.scripts import scenarios
-from swarm_tck.cases.generation.search import try_each
 from swarm_tck.harness.tools import ScriptedSwarm
 from swarm_tck.profiles import profile_for
 from swarm_tck.server.script import Script
@@ -83,14 +81,10 @@ def runs():
     """Each generated scenario as it is, with a mishap, and now and then cancelled at each of its events."""
     found = []
     mishaps, cancels = cycle(["uncopyable context", "exit hook", "blank prompt"]), cycle([False, False, False, True])
-
-    def collect(scenario):
+    for scenario in islice(scenarios(0, PROFILE, bundled("openai-chat"), ["stream"]), 300):
         found.append(whole := play(scenario))
         found.append(play(scenario, mishap=next(mishaps)))
         found.extend(play(scenario, at + 1) for at in range(len(whole.events) * next(cancels)))
-        return True
-
-    try_each(scenarios(PROFILE, bundled("openai-chat"), ["stream"]), collect, Depth(300))
     return found
 
 

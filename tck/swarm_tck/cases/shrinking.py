@@ -1,8 +1,4 @@
-"""Makes a failing scenario small, by leaving out one part of its file after another.
-
-Hypothesis's own shrinker works on the choices behind a scenario, where dropping one reply changes all the later
-ones. It needs thousands of runs, each over HTTP. This needs a few hundred.
-"""
+"""Makes a failing scenario small, by leaving out one part of its file after another."""
 
 from collections.abc import Callable, Iterator
 from itertools import takewhile

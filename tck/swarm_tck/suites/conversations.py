@@ -26,6 +26,7 @@ from swarm_tck.server.script import Cassette
 from swarm_tck.subjects.conversation import ConversationSubject
 from swarm_tck.suites import support
 from swarm_tck.suites.base import Case, Suite
+from swarm_tck.suites.generated import Search
 
 
 class ConversationSuite(Suite):
@@ -144,8 +145,6 @@ class ConversationSuite(Suite):
         return comparisons
 
     def _search(self) -> CaseResult:
-        from swarm_tck.suites.generated import Search  # Hypothesis is slow to import.
-
         search = Search(self.run_scenario, self.profile, self.settings)
         return search.run(self.subject, self.harness.ways, self.harness.gateway.features)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 from time import monotonic
 
 from swarm_tck.cases import files
 from swarm_tck.cases.generation import GENERATED
 from swarm_tck.cases.generation.scripts import scenarios
-from swarm_tck.cases.generation.search import try_each
 from swarm_tck.model.report import CaseResult, Violation
 from swarm_tck.model.scenario import Scenario, Way
 from swarm_tck.profiles.base import Profile
@@ -27,8 +27,12 @@ class Search:
     _told_at: float = field(default_factory=monotonic)
 
     def run(self, subject: ConversationSubject, ways: list[Way], features: frozenset[str]) -> CaseResult:
-        try_each(scenarios(self.profile, subject, ways, features), self._attempt, self.settings.depth)
-        reason = f"{self._judged} scenarios from seed {self.settings.depth.seed}"
+        depth = self.settings.depth
+        deadline = monotonic() + depth.seconds
+        for scenario in islice(scenarios(depth.seed, self.profile, subject, ways, features), depth.count):
+            if not self._attempt(scenario) or monotonic() > deadline:
+                break
+        reason = f"{self._judged} scenarios from seed {depth.seed}"
         if self._found:
             return CaseResult(id=GENERATED, verdict="fail", violations=list(self._found.values()), reason=reason)
         return CaseResult(id=GENERATED, verdict="pass" if self._judged else "not-run", reason=reason)

@@ -1,4 +1,4 @@
-"""Scenarios that nobody wrote: Hypothesis generates them, and the first that fails is shrunk."""
+"""Scenarios that nobody wrote: they are drawn at random, from a seed."""
 
 import re
 import sys

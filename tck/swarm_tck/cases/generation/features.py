@@ -1,8 +1,7 @@
 """Draws options and media, among those that the gateway declares and its provider is known to take."""
 
+from random import Random
 from typing import Any
-
-from hypothesis import strategies as st
 
 from swarm_runtime import Media, ModelOptions
 from swarm_tck.cases.features import samples
@@ -22,22 +21,22 @@ _FILES = [samples.png(5), samples.png(6), samples.jpeg(), samples.pdf("Note"), s
 
 
 def options(
-    draw: st.DrawFn, profile: Profile, features: frozenset[str], *, may_have_schema: bool = False
+    random: Random, profile: Profile, features: frozenset[str], *, may_have_schema: bool = False
 ) -> ModelOptions:
     usable = features & set(profile.support.takes)
-    if not usable or not rarely(draw, 3):
+    if not usable or not rarely(random, 3):
         return ModelOptions()
-    given = {name: pick(draw, values) for name, values in _VALUES.items() if name in usable and rarely(draw, 3)}
-    if may_have_schema and "output_schema" in usable and rarely(draw, 2):
-        given["output_schema"] = object_schema(draw, depth=1)
+    given = {name: pick(random, values) for name, values in _VALUES.items() if name in usable and rarely(random, 3)}
+    if may_have_schema and "output_schema" in usable and rarely(random, 2):
+        given["output_schema"] = object_schema(random, depth=1)
     return ModelOptions(**given)
 
 
-def attachments(draw: st.DrawFn, profile: Profile, features: frozenset[str]) -> list[Media | str]:
+def attachments(random: Random, profile: Profile, features: frozenset[str]) -> list[Media | str]:
     files = [each for each in _FILES if each.category in features and each.media_type in profile.support.media_types]
-    if not files or not rarely(draw, 6):
+    if not files or not rarely(random, 6):
         return []
-    parts: list[Media | str] = [pick(draw, files)]
-    for number in range(pick(draw, [0, 1, 2])):
-        parts += [f"Here is file {number}.", pick(draw, files)]
+    parts: list[Media | str] = [pick(random, files)]
+    for number in range(pick(random, [0, 1, 2])):
+        parts += [f"Here is file {number}.", pick(random, files)]
     return parts

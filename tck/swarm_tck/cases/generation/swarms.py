@@ -1,9 +1,9 @@
 """Draws swarms, contexts, limits and delivery."""
 
-from hypothesis import strategies as st
+from random import Random
 
 from swarm_runtime import Limits
-from swarm_tck.cases.generation.values import object_schema, pick, rarely, texts
+from swarm_tck.cases.generation.values import object_schema, pick, rarely, text
 from swarm_tck.model.scenario import Agent, Delivery, Effects, Tool, Values
 
 _AGENT_IDS = ["alpha", "bravo", "charlie", "delta"]
@@ -13,53 +13,56 @@ _HOOKS = [None] * 30 + [Effects(raises="No.")] + [Effects(writes={"step": "hooke
 _PLACEHOLDERS = [""] * 30 + [" Use {token}."] + [" In {locale}.", " For {tier}, at {step}."] * 5
 
 
-def agents(draw: st.DrawFn, *, hooks: bool) -> list[Agent]:
-    ids = _AGENT_IDS[: pick(draw, [2, 3, 1, 4, 2, 3])]
+def agents(random: Random, *, hooks: bool) -> list[Agent]:
+    ids = _AGENT_IDS[: pick(random, [2, 3, 1, 4, 2, 3])]
     # Half the swarms have edges in one direction only, since some runtimes can build nothing but a tree.
-    has_cycles = rarely(draw, 2)
+    has_cycles = rarely(random, 2)
     made = []
     for number, own in enumerate(ids):
         others = ids[number + 1 :] + (ids[:number] if has_cycles else [])
-        kinds = {other: pick(draw, ["handoff", "delegate", "none", "both", "delegate", "handoff"]) for other in others}
-        names = dict.fromkeys(pick(draw, _TOOL_NAMES) for _ in range(pick(draw, [1, 2, 0, 1, 2])))
+        kinds = {
+            other: pick(random, ["handoff", "delegate", "none", "both", "delegate", "handoff"]) for other in others
+        }
+        names = dict.fromkeys(pick(random, _TOOL_NAMES) for _ in range(pick(random, [1, 2, 0, 1, 2])))
         made.append(
             Agent(
                 id=own,
-                instructions=f"Act as number {number}.{pick(draw, _PLACEHOLDERS)}{draw(texts)}",
+                instructions=f"Act as number {number}.{pick(random, _PLACEHOLDERS)}{text(random)}",
                 tools=[
-                    Tool(name=name, description=f"Does{draw(texts)}work.", parameters=object_schema(draw))
+                    Tool(name=name, description=f"Does{text(random)}work.", parameters=object_schema(random))
                     for name in names
                 ],
                 handoffs=[other for other in others if kinds[other] in ("handoff", "both")],
                 delegates=[other for other in others if kinds[other] in ("delegate", "both")],
-                on_enter=pick(draw, _HOOKS) if hooks else None,
-                on_exit=pick(draw, _HOOKS) if hooks else None,
+                on_enter=pick(random, _HOOKS) if hooks else None,
+                on_exit=pick(random, _HOOKS) if hooks else None,
             )
         )
     return made
 
 
-def context(draw: st.DrawFn) -> Values | None:
-    if rarely(draw, 4):
+def context(random: Random) -> Values | None:
+    if rarely(random, 4):
         return None
-    secrets = {"token": f"hunter-5c1e9a70b2d4{draw(texts)}"}
-    return Values(public={"locale": f"de{draw(texts)}"}, internal={"tier": "internal-gold"}, secrets=secrets)
+    secrets = {"token": f"hunter-5c1e9a70b2d4{text(random)}"}
+    return Values(public={"locale": f"de{text(random)}"}, internal={"tier": "internal-gold"}, secrets=secrets)
 
 
-def limits(draw: st.DrawFn) -> Limits:
+def limits(random: Random) -> Limits:
     return Limits(
-        turns=pick(draw, [10, 10, 10, 1, 2, 3, 5, 10, 10, 10, 10]),
-        corrections=pick(draw, [2, 2, 0, 1, 3, 3, 2]),
-        delegate_bytes=pick(draw, [32_000, 64, 65, 66, 67, 500]),
-        delegate_depth=pick(draw, [3, 1, 2, 3]),
+        turns=pick(random, [10, 10, 10, 1, 2, 3, 5, 10, 10, 10, 10]),
+        corrections=pick(random, [2, 2, 0, 1, 3, 3, 2]),
+        delegate_bytes=pick(random, [32_000, 64, 65, 66, 67, 500]),
+        delegate_depth=pick(random, [3, 1, 2, 3]),
     )
 
 
-def delivery(draw: st.DrawFn, axes: dict[str, str]) -> Delivery:
+def delivery(random: Random, axes: dict[str, str]) -> Delivery:
     """`axes` has the quirks to choose from, each with its axis."""
-    if axes and rarely(draw, 3):
-        one_for_each_axis = {axes[name]: name for name in draw(st.lists(st.sampled_from(sorted(axes)), max_size=6))}
+    if axes and rarely(random, 3):
+        names = [pick(random, sorted(axes)) for _ in range(pick(random, [1, 2, 3, 4, 6]))]
+        one_for_each_axis = {axes[name]: name for name in names}
         return Delivery(quirks=list(one_for_each_axis.values()))
-    if not rarely(draw, 3):
+    if not rarely(random, 3):
         return Delivery()
-    return Delivery(split=pick(draw, [0, 1000, 61, 17]), gzip=rarely(draw, 4), interleave=rarely(draw, 4))
+    return Delivery(split=pick(random, [0, 1000, 61, 17]), gzip=rarely(random, 4), interleave=rarely(random, 4))

@@ -1,14 +1,8 @@
-"""Strategies for text, JSON Schemas, and values that fit a schema.
-
-Everything is built from small choices. Hypothesis seeds wider ones with constants from whatever modules are
-loaded, and the default run would then differ from one process to the next.
-"""
+"""Draws text, JSON Schemas, and values that fit a schema."""
 
 from collections.abc import Sequence
-from functools import cache
+from random import Random
 from typing import Any, TypeVar
-
-from hypothesis import strategies as st
 
 T = TypeVar("T")
 
@@ -21,79 +15,87 @@ _PIECES = [
 ]  # fmt: skip
 _BLOCKS = [0x20, 0x50, 0xA0, 0x300, 0x400, 0x620, 0x900, 0x2000, 0x4E00, 0xAC00, 0xE000, 0xFF00, 0x1F600, 0xE0000]
 _NAMES = ["query", "id", "name", "type", "items", "userId", "max_count", "required", "description", "properties", "X"]
-_WHOLE = [0, 1, -1, 17, 2**31, 2**53 + 1, -(2**63) - 1, 10**25]
-_FRACTIONS = [0.5, -2.25, 0.1 + 0.2, 1e-7, 1.5e300, 123456.789012345]
+_SCALARS: dict[str, list[Any]] = {
+    "integer": [0, 1, -1, 17, 2**31, 2**53 + 1, -(2**63) - 1, 10**25],
+    "number": [0.5, -2.25, 0.1 + 0.2, 1e-7, 1.5e300, 123456.789012345],
+    "boolean": [True, False],
+    "null": [None],
+}
 
 _ALPHABET = _PIECES + [chr(block + offset) for block in _BLOCKS for offset in (1, 37, 74)]
 
-texts = st.lists(st.sampled_from(_ALPHABET), max_size=5).map("".join)
-long_texts = st.builds(lambda text, times: text * times, texts, st.sampled_from([1, 1, 1, 1, 30, 700]))
-"""Mostly short, and now and then thousands of characters."""
 
-_scalars = st.none() | st.booleans() | st.sampled_from(_WHOLE) | st.sampled_from(_FRACTIONS) | texts
-_flat = _scalars | st.lists(_scalars, max_size=2)
-_free_objects = st.dictionaries(texts, _flat | st.dictionaries(texts, _flat, max_size=2), max_size=2)
-_BY_TYPE: dict[str, st.SearchStrategy[Any]] = {
-    "string": texts,
-    "integer": st.sampled_from(_WHOLE),
-    "number": st.sampled_from(_FRACTIONS),
-    "boolean": st.booleans(),
-    "null": st.none(),
-    "object": _free_objects,
-}
+def below(random: Random, count: int) -> int:
+    """Python promises the same numbers from a seed in every version only for `random()`."""
+    return int(random.random() * count)
 
 
-@cache
-def below(count: int) -> st.SearchStrategy[int]:
-    """Made once, since making a strategy costs more than drawing from it."""
-    return st.integers(0, count - 1)
+def pick(random: Random, choices: Sequence[T]) -> T:
+    return choices[below(random, len(choices))]
 
 
-def pick(draw: st.DrawFn, choices: Sequence[T]) -> T:
-    return choices[draw(below(len(choices)))]
+def rarely(random: Random, one_in: int) -> bool:
+    return below(random, one_in) == 0
 
 
-def rarely(draw: st.DrawFn, one_in: int) -> bool:
-    return draw(below(one_in)) == one_in // 2  # not at either end, which Hypothesis favours
+def text(random: Random) -> str:
+    return "".join(pick(random, _ALPHABET) for _ in range(below(random, 6)))
 
 
-def object_schema(draw: st.DrawFn, depth: int = 0) -> dict[str, Any]:
+def long_text(random: Random) -> str:
+    """It is mostly short, and now and then has thousands of characters."""
+    return text(random) * pick(random, [1] * 12 + [30, 30, 700])
+
+
+def object_schema(random: Random, depth: int = 0) -> dict[str, Any]:
     properties = {
-        pick(draw, _NAMES): _schema(draw, depth) for _ in range(pick(draw, [1, 2, 3] if depth else [0, 1, 1, 2, 3]))
+        pick(random, _NAMES): _schema(random, depth)
+        for _ in range(pick(random, [1, 2, 3] if depth else [0, 1, 1, 2, 3]))
     }
-    required = [name for name in properties if rarely(draw, 2)]
+    required = [name for name in properties if rarely(random, 2)]
     schema = {"type": "object", "properties": properties}
     return schema | {"required": required} if required else schema
 
 
-def _schema(draw: st.DrawFn, depth: int) -> dict[str, Any]:
+def _schema(random: Random, depth: int) -> dict[str, Any]:
     shapes = ["string", "integer", "number", "boolean", "enum", "described", "nullable", "object"]
-    match shape := pick(draw, [*shapes, "array", "nested"] if depth < 3 else shapes):
+    match shape := pick(random, [*shapes, "array", "nested"] if depth < 3 else shapes):
         case "enum":
             return {
                 "type": "string",
-                "enum": [f"{number}{draw(texts)}" for number in range(pick(draw, [1, 2, 3]))],
+                "enum": [f"{number}{text(random)}" for number in range(pick(random, [1, 2, 3]))],
             }
         case "described":
-            return {"type": "string", "description": f"About{draw(texts)}it."}
+            return {"type": "string", "description": f"About{text(random)}it."}
         case "nullable":
-            return {"anyOf": [{"type": pick(draw, ["string", "integer"])}, {"type": "null"}]}
+            return {"anyOf": [{"type": pick(random, ["string", "integer"])}, {"type": "null"}]}
         case "array":
-            return {"type": "array", "items": _schema(draw, depth + 1)}
+            return {"type": "array", "items": _schema(random, depth + 1)}
         case "nested":
-            return object_schema(draw, depth + 1)
+            return object_schema(random, depth + 1)
     return {"type": shape}
 
 
-def fitting(draw: st.DrawFn, schema: dict[str, Any]) -> Any:
+def fitting(random: Random, schema: dict[str, Any]) -> Any:
     """Draw a value that one of these schemas accepts."""
     if "enum" in schema:
-        return pick(draw, schema["enum"])
+        return pick(random, schema["enum"])
     if "anyOf" in schema:
-        return fitting(draw, pick(draw, schema["anyOf"]))
+        return fitting(random, pick(random, schema["anyOf"]))
     if "properties" in schema:
-        wanted = [name for name in schema["properties"] if name in schema.get("required", ()) or rarely(draw, 2)]
-        return {name: fitting(draw, schema["properties"][name]) for name in wanted}
+        wanted = [name for name in schema["properties"] if name in schema.get("required", ()) or rarely(random, 2)]
+        return {name: fitting(random, schema["properties"][name]) for name in wanted}
     if "items" in schema:
-        return [fitting(draw, schema["items"]) for _ in range(draw(below(3)))]
-    return draw(_BY_TYPE[schema["type"]])
+        return [fitting(random, schema["items"]) for _ in range(below(random, 3))]
+    return _value(random, schema["type"], depth=2)
+
+
+def _value(random: Random, kind: str, depth: int) -> Any:
+    """`depth` is how many more levels of lists and objects it may have."""
+    if kind in _SCALARS:
+        return pick(random, _SCALARS[kind])
+    if kind == "string":
+        return text(random)
+    kinds = [*_SCALARS, "string", *(["array", "object"] if depth else [])]
+    inner = [_value(random, pick(random, kinds), depth - 1) for _ in range(below(random, 3))]
+    return inner if kind == "array" else {text(random): each for each in inner}
