@@ -96,6 +96,8 @@ class AsyncRunStream(Driver):
     async def _perform(self, work: Work) -> object:
         if isinstance(work, RunHook):
             return await _finished(work.hook(work.context))
+        if isinstance(work, RunTool) and not self._streamed:
+            return await _run_tool(work)  # Only a stream has `cancel`, which needs the timeout below.
         if isinstance(work, CallModel):
             self._seconds_left = work.request.timeout
         since = monotonic()

@@ -22,8 +22,9 @@ Stored: TypeAlias = Sequence[tuple[WireRequest, HttpResponse]]
 Spelling: TypeAlias = frozenset[str]
 """The names of the quirks that a reply is written with."""
 Script: TypeAlias = Literal[
-    "batch", "thinking", "signature-only", "no-id", "cut-off", "refusal", "blocked", "unknown-stop", "error", "cut-late"
-]
+    "answer", "batch", "thinking", "signature-only", "no-id", "cut-off", "refusal", "blocked", "unknown-stop", "error",
+    "cut-late",
+]  # fmt: skip
 
 UNKNOWN_REASON = "unforeseen_reason"
 """A stop reason that no gateway knows. Providers add reasons without notice."""

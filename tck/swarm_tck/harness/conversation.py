@@ -18,6 +18,7 @@ from swarm_runtime import InvalidInputError
 from swarm_runtime.features import declared_features
 from swarm_tck._util.errors import KitError
 from swarm_tck.dialects import dialect_of
+from swarm_tck.harness import backoff
 from swarm_tck.harness.execution import Execution
 from swarm_tck.harness.gateway import GATEWAY_METHODS, SingleCall, WatchedGateway
 from swarm_tck.harness.host import STARTUP_FACTOR, Harness, check_glue, traced
@@ -111,7 +112,8 @@ class ConversationHarness(Harness):
         self._new_threads = set()
         self._threads_before = set(threading.enumerate()) if is_first or "threads" in scenario.watch else None
         # Keys get logged on error paths. To capture the logs of every case would slow them all.
-        if "logs" in scenario.watch or scenario.secrets() or any(reply.failure for reply in scenario.replies()):
+        has_failures = any(reply.failure for reply in scenario.replies())
+        if "logs" in scenario.watch or scenario.secrets() or has_failures:
             execution.logs = []
         run: Callable[[Any], None] = partial(
             execution.run, partial(self._assemble, is_single_call=execution.is_single_call)
@@ -119,7 +121,10 @@ class ConversationHarness(Harness):
         if "threads" in scenario.watch:
             run = partial(self._noting_handovers, run)
         try:
-            with nullcontext() if execution.logs is None else captured(execution.logs):
+            with (
+                nullcontext() if execution.logs is None else captured(execution.logs),
+                backoff.shortened(lambda: execution.script.current.is_backing_off) if has_failures else nullcontext(),
+            ):
                 self.call(run, factor=STARTUP_FACTOR if is_first else 1)
         except HangError:
             execution.hung_after = self.timeout

@@ -58,7 +58,7 @@ class ScriptedSwarm:
                 await _take_time(progress, scripted.seconds)
             return result
 
-        return KitTool(tool.name, tool.description, deepcopy(tool.parameters), call, awaited)
+        return KitTool(tool.name, tool.description, json.loads(json.dumps(tool.parameters)), call, awaited)
 
     def _run_tool(
         self, name: str, arguments: dict[str, Any], context: ContextView, progress: Progress, call: Call | None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from swarm_runtime import ToolCall
+from swarm_tck.judge import tolerances
 from swarm_tck.judge.checks import Check, Place, Quoted
 from swarm_tck.judge.kinds import Kind, When
 from swarm_tck.judge.situations import RunPair
@@ -74,8 +75,8 @@ def _legality(pair: RunPair, place: Place, exchange: Exchange) -> Iterator[Check
         if any(isinstance(value, ToolCall) for _, value in request.contents):
             yield place.passed(Kind.PAIRING_RULE)
         yield place.check(Kind.REQUEST_RULE, request.model == model, "the model", Quoted(model), Quoted(request.model))
-    allowed = pair.profile.sdk_retries if pair.subject.retries is None else pair.subject.retries
-    if len(exchange.retries) > allowed and exchange.reply and exchange.reply.failure:
+    allowed = tolerances.allowed_retries(pair)
+    if allowed is not None and len(exchange.retries) > allowed and exchange.reply and exchange.reply.failure:
         yield place.failed(Kind.RETRIES, "", f"at most {allowed} retries, as declared", str(len(exchange.retries)))
 
 

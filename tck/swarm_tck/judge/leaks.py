@@ -8,6 +8,7 @@ import re
 import traceback
 from base64 import b64decode
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from html import unescape
 from itertools import chain
 from urllib.parse import unquote, unquote_plus
@@ -37,7 +38,7 @@ def check(pair: RunPair) -> Iterator[Check]:
     places = [(Kind.SECRET_SENT, *each) for each in _requests(pair, skipped_headers=())]
     places += [(Kind.SECRET_SHOWN, *each) for each in _outputs(pair)]
     for kind, place, where, text in places:
-        readings = list(_readings(text))
+        readings = _readings(text)
         for key, value in secrets:
             is_spilled = _holds(spilled, value)
             is_shown = any(_holds(reading, value[:_TELLING_PREFIX] if is_spilled else value) for reading in readings)
@@ -125,16 +126,16 @@ def shows(text: str, secret: str) -> bool:
     return any(secret in reading for reading in _readings(text))
 
 
-def _readings(text: str) -> Iterator[str]:
+@lru_cache(maxsize=16)  # Each request of a run has the same URL and nearly the same headers.
+def _readings(text: str) -> tuple[str, ...]:
     """The text as it is, and under each way of decoding it."""
     once = _unescaped(text)
-    for reading in dict.fromkeys([text, once, _unescaped(once), unquote(once), unquote_plus(once), unescape(once)]):
-        yield reading
+    readings = [text, once, _unescaped(once), unquote(once), unquote_plus(once), unescape(once)]
     runs = [run.translate(_STANDARD_ALPHABET) for run in _BASE64.findall(unquote(once))]
     for offset in range(4):
         decoded = b" ".join([b64decode(run[offset:] + "A" * (-len(run[offset:]) % 4)) for run in runs])
-        yield (reading := decoded.decode(errors="ignore"))
-        yield _unescaped(reading)
+        readings += [reading := decoded.decode(errors="ignore"), _unescaped(reading)]
+    return tuple(dict.fromkeys(readings))
 
 
 def _unescaped(text: str) -> str:

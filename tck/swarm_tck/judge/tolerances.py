@@ -271,6 +271,13 @@ def may_drop_reasoning(pair: RunPair, at: int, request: WireRequest) -> bool:
     return any((each.instructions, each.tools) != (now.instructions, now.tools) for each in same_conversation)
 
 
+def allowed_retries(pair: RunPair) -> int | None:
+    """Each library has a default of its own, so one behind a bridge is held only to a number that is declared."""
+    if pair.subject.retries is None and not pair.trace.gateway.built_as:
+        return pair.profile.sdk_retries
+    return pair.subject.retries
+
+
 def may_go_unsent(pair: RunPair, at: int) -> bool:
     """On a busy machine a short timeout can pass before the request is out."""
     return pair.expected.run.outcome.code == "model_timeout" and at == len(pair.turns) - 1

@@ -1,8 +1,11 @@
 """The pytest plugin's options. The kit itself is imported only once a run needs it."""
 
 import gc
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
 
 import pytest
 
@@ -33,7 +36,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    """Remove earlier reports before a conftest can end the run, or they would pass for this run's."""
+    _import_without_rewriting(early_config)
+    # Earlier reports go before a conftest can end the run, or they would pass for this run's.
     options = early_config.known_args_namespace
     if options.swarm_report and not (options.collectonly or options.help or options.version):
         from swarm_tck.reporting.render import formats
@@ -81,6 +85,17 @@ def _narrower_path(config: pytest.Config) -> str:
     if not typed or any(root.is_relative_to((here / path).resolve()) for path in typed):
         return ""
     return typed[0]
+
+
+class _PlainImports:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path, target) if name.startswith("swarm_tck.") else None
+
+
+def _import_without_rewriting(config: pytest.Config) -> None:
+    """pytest would compile each module of a plugin anew to rewrite its asserts. That is slow on a first run."""
+    sys.meta_path.insert(0, finder := _PlainImports())
+    config.add_cleanup(lambda: sys.meta_path.remove(finder))
 
 
 @contextmanager

@@ -19,6 +19,7 @@ _SHARED = {
     "openai-chat": (openai, openai_chat),
     "openai-responses": (openai, openai_responses),
 }
+_NO_REFUSAL_FIELD = {"filtered-text": "the SDK types of Groq, Mistral and Cerebras: no message has a `refusal`"}
 
 
 def _compatible(dialect_name: str) -> Profile:
@@ -39,6 +40,7 @@ def _compatible(dialect_name: str) -> Profile:
         placeholder_signatures=own.placeholder_signatures,
         history_needs_tools=own.history_needs_tools,
         refuses_empty_keys=own.refuses_empty_keys,
+        always=_NO_REFUSAL_FIELD if dialect_name == "openai-chat" else {},
         meets_other_quirks=True,
     )
 

@@ -55,7 +55,7 @@ def explain(suite: Suite, report: SubjectReport, command: str) -> None:
 
 def _can_shrink(finding: Finding, result: CaseResult, scenario: Scenario) -> bool:
     is_recorded = any(isinstance(reply, RecordedReply) for reply in scenario.replies())
-    is_slow = result.seconds > _SLOW_SECONDS and (finding.requirements[0] in _WAITS or scenario.delivery.pause > 0)
+    is_slow = finding.requirements[0] in _WAITS or (result.seconds > _SLOW_SECONDS and scenario.delivery.pause > 0)
     has_no_script = scenario.refusal != "never" or scenario.has_slow_tools()
     return not (finding.known or is_recorded or is_slow or has_no_script)
 

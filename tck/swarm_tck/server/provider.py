@@ -20,6 +20,7 @@ from swarm_tck.server.http import Transmission, Wait
 API_KEY = "sk-swarmtck-7Qm2xVb9Lr4TnW8cZp1Hd6Ky3Fs5"
 USUAL_USAGE = Usage(20, 10)
 POLL_SECONDS = 0.001
+_SHORTER_AFTERWARDS = 8
 _WEB_PAGE = HttpResponse(
     200, b"<html><body>Please sign in to the network.</body></html>", {"content-type": "text/html"}
 )
@@ -62,6 +63,7 @@ class Answer:
     """A wait before the first byte."""
     pauses: Sequence[Condition] = ()
     """In a stream, a wait after each of the first pieces of text."""
+    waits_for: Literal["", "a cancel", "a timeout", "the reader"] = ""
     takes_turns: bool = False
     """Other connections get to send between its events."""
     escapes_separators: bool = False
@@ -99,6 +101,7 @@ class MockProvider:
     def __init__(self, profile: Profile, grace: float, source: Source) -> None:
         self.profile, self.source = profile, source
         self._dialect, self._grace = profile.dialect, grace
+        self._expired_waits: set[tuple[str, bool]] = set()
         self.stored: list[tuple[WireRequest, HttpResponse]] = []
         """What a provider with server-side state would remember."""
         self.strays: list[HttpRequest] = []
@@ -151,7 +154,7 @@ class MockProvider:
         pieces = list(shape(self._with_waits(received, answer, frames), answer.delivery))
         received.sent = _as_sent(response.status, headers, pieces, failure.kind if failure else "")
         pieces = list(compressed(pieces)) if gzip else pieces
-        before = self._wait(received, answer.until) if answer.until else None
+        before = self._wait(received, answer, answer.until) if answer.until else None
         return Transmission(response.status, headers, pieces, before, drop=bool(failure and failure.kind == "drop"))
 
     def _content(self, request: WireRequest | None, answer: Answer) -> tuple[HttpResponse, list[Frame]]:
@@ -195,19 +198,24 @@ class MockProvider:
         pauses = dict(zip(places, answer.pauses, strict=False))
         for at, frame in enumerate(frames):
             if at in pauses:
-                yield self._wait(received, pauses[at])
+                yield self._wait(received, answer, pauses[at])
             yield frame.data
             if answer.takes_turns:
                 yield lambda gone: asyncio.sleep(POLL_SECONDS)
 
-    def _wait(self, received: Received, condition: Condition) -> Wait:
+    def _wait(self, received: Received, answer: Answer, condition: Condition) -> Wait:
+        """Once a subject has let a kind of wait run out, it has failed, and later waits of that kind are short."""
         received.waits += 1
+        kind = answer.waits_for, bool(received.request and received.request.stream)
+        grace = self._grace / _SHORTER_AFTERWARDS if kind in self._expired_waits else self._grace
 
         async def wait(gone: Callable[[], bool]) -> None:
-            deadline = monotonic() + self._grace
+            deadline = monotonic() + grace
             while not (condition() or gone() or received.wait_expired):
                 await asyncio.sleep(POLL_SECONDS)
                 received.wait_expired = monotonic() > deadline and not (condition() or gone())
+            if received.wait_expired and answer.waits_for:
+                self._expired_waits.add(kind)
             received.waits -= 1
 
         return wait

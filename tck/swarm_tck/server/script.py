@@ -88,6 +88,13 @@ class Progress:
         return any(each.waits for asked in self.asked for each in asked.tries)
 
     @property
+    def is_backing_off(self) -> bool:
+        """The latest request has failed, and the provider has not said how long to wait before another."""
+        reply = self.asked[-1].reply if self.asked and not self.is_over else None
+        failure = reply.failure if reply else None
+        return failure is not None and failure.retry_after is None and not failure.kind.startswith("stall")
+
+    @property
     def is_due_to_cancel(self) -> bool:
         is_last = self.served == len(self.run.replies)
         return self.run.cancel and is_last and not any(call.seconds for each in self.run.replies for call in each.calls)
@@ -220,14 +227,15 @@ class Script:
         """Hold the reply back for a stall, for a cancel, for its reader to catch up, or for the other runs."""
         failure = answer.failure.kind if answer.failure else ""
         reply, is_read_as_stream = progress.asked[-1].reply, request.stream and self.way in STREAMED_WAYS
+        ending: Literal["a timeout", "a cancel"] = "a timeout" if failure.startswith("stall") else "a cancel"
         if (failure == "stall-late" and request.stream) or (progress.is_due_to_cancel and is_read_as_stream):
-            return replace(answer, pauses=[_never])
+            return replace(answer, pauses=[_never], waits_for=ending)
         if failure.startswith("stall") or (progress.is_due_to_cancel and self.way not in STREAMED_WAYS):
-            return replace(answer, until=_never)
+            return replace(answer, until=_never, waits_for=ending)
         if reply and reply.awaits_reader and is_read_as_stream and answer.reply.text:
             before = len(progress.deltas)
             pauses = [lambda: len(progress.deltas) > before, lambda: len(progress.deltas) > before + 1]
-            return replace(answer, pauses=pauses)
+            return replace(answer, pauses=pauses, waits_for="the reader")
         if self.scenario.concurrent:
 
             def all_have_asked() -> bool:

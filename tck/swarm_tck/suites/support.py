@@ -6,7 +6,7 @@ from zlib import crc32
 from swarm_runtime.options import NO_OPTIONS, OPTION_NAMES
 from swarm_tck.cases.functions import UnsupportedError
 from swarm_tck.model.lacks import Lack, unjudged_requirements, why_unsupported
-from swarm_tck.model.scenario import STREAMED_WAYS, Scenario, Way
+from swarm_tck.model.scenario import STREAMED_WAYS, WAYS, Scenario, Way
 from swarm_tck.model.trace import GatewayFacts, RecordedReply
 from swarm_tck.profiles import profile_for
 from swarm_tck.profiles.base import Profile
@@ -34,7 +34,7 @@ def unsupported_requirements(
         lacking["routing"] = "the subject has no handoffs and no delegates"
     for need, names in _FEATURE_GROUPS.items():
         if gateway.features.isdisjoint(names):
-            lacking[need] = _not_among_features(subject, names, "or")
+            lacking[need] = _not_among_features(subject, gateway, names, "or")
     if subject.kind != "gateway":
         lacking["gateway"] = _GATEWAYS_ONLY
     if not profile.schema_defaults:
@@ -65,7 +65,7 @@ def fitted_to(subject: ConversationSubject, scenario: Scenario, gateway: Gateway
         runs = [run.model_copy(update={"options": NO_OPTIONS}) for run in scenario.runs]
         scenario = scenario.model_copy(update={"runs": runs})
     if missing := sorted(scenario.features() - features):
-        raise UnsupportedError(_not_among_features(subject, missing, "and"))
+        raise UnsupportedError(_not_among_features(subject, gateway, missing, "and"))
     if subject.kind != "gateway" and (
         "usage-details" in scenario.watch or any(each.provider_tool for each in scenario.replies())
     ):
@@ -113,22 +113,30 @@ def _expressible_ways(subject: ConversationSubject, profile: Profile, scenario: 
 
 
 def ways_worth_running(scenario: Scenario) -> list[Way]:
-    """To a gateway, a handoff or a delegation is one more call, and other cases send it calls in all four ways.
+    """Many conversations test the runtime, and give a gateway only what other cases give it in all four ways.
 
-    So such a conversation runs once plain and once streamed. Its id decides which of the two is async.
+    There are two signs of that: a handoff or a delegation, which to a gateway is one more call, and no claim on a
+    requirement of gateways. With one sign a conversation runs once plain and once streamed, and with both just once.
+    Its id decides which ways those are.
     """
-    is_routed = any(call.handoff is not None or call.delegate is not None for call in scenario.calls())
     is_usual = not any(reply.failure or reply.reasoning or reply.stop for reply in scenario.replies())
     has_more = scenario.watch or scenario.concurrent or scenario.features() or any(run.cancel for run in scenario.runs)
-    if not is_routed or not is_usual or has_more:
+    is_routed = any(call.handoff is not None or call.delegate is not None for call in scenario.calls())
+    is_for_runtimes = not any(REQUIREMENTS[each].gateway for each in scenario.covers)
+    if not is_usual or has_more or not (is_routed or is_for_runtimes):
         return scenario.ways
-    return ["sync", "async-stream"] if crc32(scenario.id.encode()) % 2 else ["async", "stream"]
+    turn = crc32(scenario.id.encode())
+    if is_routed and is_for_runtimes:
+        return [WAYS[turn % len(WAYS)]]
+    return ["sync", "async-stream"] if turn % 2 else ["async", "stream"]
 
 
-def _not_among_features(subject: ConversationSubject, names: Sequence[str], joiner: str) -> str:
+def _not_among_features(subject: ConversationSubject, gateway: GatewayFacts, names: Sequence[str], joiner: str) -> str:
     if subject.kind != "gateway":
         return _GATEWAYS_ONLY
     listed = "any option" if names is OPTION_NAMES else f" {joiner} ".join(map(repr, names))
+    if gateway.built_as:
+        return f"the kit knows no way to give this library {listed}"
     return f"the gateway's `features` don't include {listed}"
 
 

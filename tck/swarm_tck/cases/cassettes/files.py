@@ -9,10 +9,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from vcr.request import Request
-from vcr.serialize import serialize
-from vcr.serializers import yamlserializer
-
 from swarm_tck._util import documents
 from swarm_tck._util.documents import DocumentError
 from swarm_tck.dialects import dialect_of
@@ -33,7 +29,7 @@ class Interaction:
 
 
 def read(path: Path) -> list[Interaction]:
-    document = documents.read(path, yamlserializer.deserialize)
+    document = documents.read(path, _parse_yaml)
     interactions: list[Interaction] = []
     room = documents.MOST_BYTES
     try:
@@ -51,6 +47,12 @@ def read(path: Path) -> list[Interaction]:
     if may_be_cut and not _is_whole(response, interactions[-1]):
         raise DocumentError(path, f"it is cut off in the response of interaction {len(interactions) - 1}")
     return interactions
+
+
+def _parse_yaml(data: bytes) -> Any:
+    from vcr.serializers import yamlserializer  # vcrpy imports every HTTP client that is installed, which is slow.
+
+    return yamlserializer.deserialize(data)
 
 
 def _is_whole(stored_response: Any, interaction: Interaction) -> bool:
@@ -134,6 +136,10 @@ class _CompactJson:
 
 def write(path: Path, interactions: Iterable[Interaction], origin: str) -> None:
     """Save whole or not at all. Headers and the query pass an allow-list."""
+    from vcr.request import Request
+    from vcr.serialize import serialize
+    from vcr.serializers import yamlserializer
+
     requests, responses = [], []
     for each in interactions:
         query = f"?{_KEPT_QUERY}" if _KEPT_QUERY in each.request.target else ""

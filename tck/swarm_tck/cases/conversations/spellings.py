@@ -6,6 +6,7 @@ Each is a conversation, since what a gateway makes of a quirk must be legal when
 from collections.abc import Iterable
 from functools import partial
 from itertools import combinations
+from math import prod
 
 from swarm_runtime import Stop, Usage
 from swarm_tck.cases.fixtures import DONE, SOLO
@@ -19,6 +20,7 @@ _THOUGHT = [Thought(text="I should look the order up.")]
 _COUNTED = Reply(text=DONE, usage=Usage(1234, 56))
 _CONSIDERED = Reply(text=DONE, usage=Usage(1234, 56), reasoning=[Thought(text="That settles the matter.")])
 _SCRIPTS = {
+    "answer": run(DONE, answer=DONE),
     "batch": run(calls(*_TWO, text="Let me look."), _COUNTED, answer=DONE),
     "thinking": run(calls(lookup(), text="Let me look.", reasoning=_THOUGHT), _CONSIDERED, tools="lookup", answer=DONE),
     "signature-only": run(calls(lookup(), reasoning=[Thought()]), DONE, tools="lookup", answer=DONE),
@@ -31,6 +33,7 @@ _SCRIPTS = {
     "cut-late": run(Reply(text=DONE, failure=Failure(kind="cut-late")), code="model_failed"),
 }
 _OWN_CLAIMS = {
+    "answer": "ROUTE-01",
     "cut-off": "WIRE-07",
     "refusal": "WIRE-07",
     "blocked": "WIRE-07",
@@ -74,13 +77,17 @@ def combinable(profile: Profile, names: Iterable[str]) -> dict[str, str]:
 
 def pairwise_cover(axes: dict[str, str]) -> list[list[str]]:
     """Give a few spellings, such that any two quirks of different axes are together in one."""
-    uncovered = [{first, second} for first, second in combinations(axes, 2) if axes[first] != axes[second]]
-    spellings = []
-    while uncovered:
-        chosen: set[str] = set()
-        for pair in uncovered:
-            if len({axes[name] for name in chosen | pair}) == len(chosen | pair):
-                chosen |= pair
+    quirks_of = {axis: [name for name in axes if axes[name] == axis] for axis in axes.values()}
+    pairs = [frozenset(pair) for pair in combinations(axes, 2) if axes[pair[0]] != axes[pair[1]]]
+    # The largest axes decide how many spellings there must be, so each spelling starts from a pair of theirs.
+    pairs.sort(key=lambda pair: -prod(len(quirks_of[axes[name]]) for name in pair))
+    uncovered, spellings = set(pairs), []
+    for pair in (each for each in pairs if each in uncovered):
+        chosen = set(pair)
+        for axis, names in quirks_of.items():
+            gains = {name: sum(frozenset((name, other)) in uncovered for other in chosen) for name in names}
+            if all(axes[name] != axis for name in chosen) and any(gains.values()):
+                chosen.add(max(names, key=gains.__getitem__))
         spellings.append(sorted(chosen))
-        uncovered = [pair for pair in uncovered if not pair <= chosen]
+        uncovered -= set(map(frozenset, combinations(chosen, 2)))
     return spellings

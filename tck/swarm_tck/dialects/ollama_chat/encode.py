@@ -26,6 +26,7 @@ QUIRKS = {
     "text-with-calls": Quirk("end of text", "one line has the last of the text and the first call"),
     "empty-messages": Quirk("other lines", "lines with an empty message come between the others"),
     "no-done-reason": Quirk("stop reason", "the last line has no `done_reason`"),
+    "no-prompt-count": Quirk("usage", "the last line has no `prompt_eval_count`, as for a cached prompt", "answer"),
     "crlf": Quirk("line ends", "lines end in CRLF", is_standard=True),
     "blank-lines": Quirk("line ends", "an empty line follows each line"),
     "no-last-newline": Quirk("ending", "no newline follows the last line"),
@@ -113,4 +114,6 @@ def _end(wire: ModelReply, spelling: Spelling) -> dict[str, Any]:
     assert wire.usage
     reason = "length" if wire.stop is Stop.TOKEN_LIMIT else "stop"  # also beside calls
     counts = {"prompt_eval_count": wire.usage.input_tokens, "eval_count": wire.usage.output_tokens}
+    if "no-prompt-count" in spelling:
+        del counts["prompt_eval_count"]
     return {"done": True, **({} if "no-done-reason" in spelling else {"done_reason": reason}), **counts, **_DURATIONS}

@@ -54,6 +54,7 @@ QUIRKS = {
     "unknown-finish": Quirk(
         "stop reason", "`finish_reason` is `insufficient_system_resource` beside a call, as at DeepSeek", "unknown-stop"
     ),
+    "refusal-field": Quirk("refusal", "a refusal is in the field `refusal`, as OpenAI sends it", "refusal"),
     "filtered-text": Quirk("refusal", "a refusal is ordinary text that ends with `content_filter`", "refusal"),
     "error-event": Quirk("error", "an error is an event named `error`, and no `[DONE]` follows", "error"),
     "error-in-chunk": Quirk("error", "an error is a field of an ordinary chunk, which has no finish reason", "error"),
