@@ -1,13 +1,11 @@
-"""Start-up, and a whole default run."""
+"""The start-up of the two commands."""
 
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from timing import race, shown, within
-
-from swarm_tck.dialects import NAMES
+from timing import race, within
 
 BIN = Path(sys.executable).parent
 
@@ -24,8 +22,3 @@ def main():
         seconds = race({line: command(*line.split()) for line in lines})
         for line in lines[1:]:
             within(f"`{line}`", seconds[line], "`pytest --help`", seconds[lines[0]], 1.2)
-        runs = race({name: command("pytest", "-p", "swarm_tck", "--swarm-adapter", name) for name in NAMES}, rounds=1)
-        for name, taken in runs.items():
-            print(
-                f"| A whole default run of `{name}` | {shown(taken)} | | | 5 s: {'met' if taken <= 5 else 'MISSED'} |"
-            )

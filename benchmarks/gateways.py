@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 
+from sdks import sender
 from timing import race, within
 
 from swarm_runtime import (
@@ -38,48 +39,6 @@ REQUEST = ModelRequest(
 )
 
 
-def bare_call(name, endpoint, body, stream):
-    """The SDK's usual method, given the body that the gateway sent."""
-    options = {"base_url": endpoint.base_url, "api_key": endpoint.api_key}
-    if name.startswith("openai"):
-        from openai import OpenAI
-
-        client = OpenAI(**options)
-        return lambda: (client.chat.completions if name == "openai-chat" else client.responses).create(**body)
-    if name == "anthropic-messages":
-        from anthropic import Anthropic
-
-        client = Anthropic(**options)
-        return lambda: client.messages.create(**body)
-    if name == "ollama-chat":
-        from ollama import Client
-
-        client = Client(endpoint.base_url)
-        # The SDK's method has no arguments for these two fields.
-        arguments = {key: value for key, value in body.items() if key not in ("truncate", "shift")}
-        return lambda: client.chat(**arguments)
-    if name == "gemini":
-        from google import genai
-
-        client = genai.Client(vertexai=False, api_key=endpoint.api_key, http_options={"base_url": endpoint.base_url})
-        method = "generate_content_stream" if stream else "generate_content"
-        config = {
-            "system_instruction": REQUEST.instructions,
-            "tools": body["tools"],
-            "automatic_function_calling": {"disable": True},
-        }
-        return lambda: getattr(client.models, method)(model=endpoint.model, contents=body["contents"], config=config)
-    import boto3
-
-    keys = {"aws_access_key_id": "AKIDEXAMPLE", "aws_secret_access_key": endpoint.api_key}
-    client = boto3.client("bedrock-runtime", "us-east-1", endpoint_url=endpoint.base_url, **keys)
-    return lambda: (
-        client.converse_stream(modelId=endpoint.model, **body)["stream"]
-        if stream
-        else client.converse(modelId=endpoint.model, **body)
-    )
-
-
 def measure(name, stream):
     profile = profile_for(name)
     dialect, bodies, answers = profile.dialect, [], []
@@ -102,8 +61,8 @@ def measure(name, stream):
         gateway = load_subject(name, None).build(endpoint)
         ours = (lambda: list(gateway.stream(REQUEST))) if stream else lambda: gateway.complete(REQUEST)
         ours()
-        call = bare_call(name, endpoint, bodies[0], stream)
-        return race({"ours": ours, "bare": (lambda: list(call())) if stream else call}, repeat=20)
+        send = sender(name, endpoint.base_url, endpoint.api_key)
+        return race({"ours": ours, "bare": lambda: send(endpoint.model, bodies[0], stream)}, repeat=20)
 
 
 def main():

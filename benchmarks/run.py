@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-PARTS = ["replay", "turns", "gateways", "commands", "fanout", "jobs", "growth"]
+PARTS = ["whole_runs", "replay", "turns", "gateways", "commands", "fanout", "jobs", "growth"]
 
 os.environ.update(
     AWS_EC2_METADATA_DISABLED="true",
