@@ -39,9 +39,10 @@ class Mutant:
         return self.file == other.file and self.start < other.end and other.start < self.end
 
 
-def generate() -> list[Mutant]:
+def generate(package: str) -> list[Mutant]:
     with chdir(HERE):
-        return [mutant for path in config().source_paths for mutant in _mutants_of(path)]
+        paths = [path for path in config().source_paths if package in path.parts]
+        return [mutant for path in paths for mutant in _mutants_of(path)]
 
 
 def applied(source: str, mutants: Iterable[Mutant]) -> str:

@@ -3,7 +3,7 @@
 import json
 import sys
 import tomllib
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from time import monotonic
 
@@ -12,18 +12,31 @@ from search import Search
 from trials import Trials
 
 KINDS = ("equivalent", "free", "unseen")
-LAST_RUN = HERE / "last-run.json"
+# Each package that is mutated, with the gateway that the suite runs on meanwhile.
+PACKAGES = {
+    "swarm_runtime": "swarm_adapters.openai_chat",
+    "openai_chat": "swarm_adapters.openai_chat",
+    "anthropic_messages": "swarm_adapters.anthropic_messages",
+}
 
 
 def main() -> int:
     parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--package", action="append", choices=PACKAGES, help="mutate only this; repeatable")
     parser.add_argument("--survivors", action="store_true", help="keep the last run's kills, and try only the rest")
     parser.add_argument("--alone", action="store_true", help="give each survivor a run of its own (slow)")
-    options, since = parser.parse_args(), monotonic()
-    labels, mutants = _labels(), generate()
-    last = json.loads(LAST_RUN.read_text()) if LAST_RUN.exists() else {}
-    search = Search(Trials())
-    print(f"The unmutated code survives. There are {len(mutants)} mutants.", flush=True)
+    options = parser.parse_args()
+    unexplained = [_mutate(package, options) for package in options.package or PACKAGES]
+    return 1 if any(unexplained) else 0
+
+
+def _mutate(package: str, options: Namespace) -> int:
+    """Give the number of survivors that have no label."""
+    since, last_run = monotonic(), HERE / f"last-run-{package}.json"
+    labels, mutants = _labels(package), generate(package)
+    last = json.loads(last_run.read_text()) if last_run.exists() else {}
+    search = Search(Trials(PACKAGES[package]))
+    print(f"The unmutated code survives. {package} has {len(mutants)} mutants.", flush=True)
     try:
         for mutant in mutants:
             if (killer := last.get(mutant.name)) and options.survivors:
@@ -35,7 +48,7 @@ def main() -> int:
         for is_explained in (False, True):
             search.exhaust([each for each in mutants if (each.key in labels) == is_explained], alone=options.alone)
     finally:
-        LAST_RUN.write_text(json.dumps({mutant.name: killer for mutant, killer in search.killers.items()}, indent=0))
+        last_run.write_text(json.dumps({mutant.name: killer for mutant, killer in search.killers.items()}, indent=0))
     survivors = search.alive(mutants)
     for key in sorted(labels.keys() - {mutant.key for mutant in survivors}):
         print("explained, but no survivor:", *key)
@@ -43,12 +56,12 @@ def main() -> int:
     for mutant in unexplained:
         print("unexplained:", mutant.name)
     _print_counts(search, survivors, labels)
-    print(f"{monotonic() - since:.0f} s")
-    return 1 if unexplained else 0
+    print(f"{monotonic() - since:.0f} s", flush=True)
+    return len(unexplained)
 
 
-def _labels() -> dict[tuple[str, str, str], str]:
-    explained = tomllib.loads((HERE / "survivors.toml").read_text())
+def _labels(package: str) -> dict[tuple[str, str, str], str]:
+    explained = tomllib.loads((HERE / "survivors" / f"{package}.toml").read_text())
     return {
         (entry["file"], entry["function"], change): kind
         for kind in KINDS
@@ -58,14 +71,11 @@ def _labels() -> dict[tuple[str, str, str], str]:
 
 
 def _print_counts(search: Search, survivors: list[Mutant], labels: dict[tuple[str, str, str], str]) -> None:
-    print(f"{len(search.unloadable)} mutants can't be imported, and are left out.")
-    for package in ("swarm_runtime", "swarm_adapters", ""):
-        killed = sum(mutant.file.startswith(package) for mutant in search.killers)
-        kinds = Counter(labels.get(each.key, "unexplained") for each in survivors if each.file.startswith(package))
-        counts = ", ".join(f"{kinds[kind]} {kind}" for kind in (*KINDS, "unexplained"))
-        print(f"{package or 'all'}: {killed} killed, {counts}")
-        score = killed / (killed + kinds["unseen"] + kinds["unexplained"])
-        print(f"  score {score:.1%}, raw score {killed / (killed + kinds.total()):.1%}")
+    killed, kinds = len(search.killers), Counter(labels.get(each.key, "unexplained") for each in survivors)
+    counts = ", ".join(f"{kinds[kind]} {kind}" for kind in (*KINDS, "unexplained"))
+    print(f"{killed} killed, {counts}; {len(search.unloadable)} can't be imported, and are left out")
+    score = killed / (killed + kinds["unseen"] + kinds["unexplained"])
+    print(f"score {score:.1%}, raw score {killed / (killed + kinds.total()):.1%}")
 
 
 if __name__ == "__main__":

@@ -26,14 +26,17 @@ from swarm_tck.cases.generation import GENERATED
 from swarm_tck.suites import suite_for
 from swarm_tck.suites.base import Case, Settings, Suite
 
-_GATEWAY_SUBJECT = "swarm_adapters.openai_chat.subject"
 _JOB_SUBJECT = "swarm_adapters.conformance.reference_jobs.subject"
 # These are the mutated modules and all that lies between them and the kit, each after those that it imports.
 _RELOADED_MODULES = [
     *(f"swarm_runtime.{name}" for name in ("transitions", "limits", "review", "transcript", "machine")),
     *(f"swarm_runtime.{name}" for name in ("driver", "sync_driver", "async_driver", "swarm")),
-    *(f"swarm_adapters.openai_chat{name}" for name in (".requests", ".replies", "")),
-    *(_GATEWAY_SUBJECT, "swarm_runtime.jobs.rules", "swarm_runtime.jobs", _JOB_SUBJECT),
+    *(
+        f"swarm_adapters.openai_chat{name}"
+        for name in (".content", ".settings", ".requests", ".replies", "", ".subject")
+    ),
+    *(f"swarm_adapters.anthropic_messages{name}" for name in (".requests", ".replies", "", ".subject")),
+    *("swarm_runtime.jobs.rules", "swarm_runtime.jobs", _JOB_SUBJECT),
 ]
 _JOB_CASES = ("job/parser",)  # Only a job checks an answer.
 _SETTINGS = Settings(timeout=5)
@@ -50,15 +53,17 @@ class MutantImportError(Exception):
 
 
 class Trials:
-    def __init__(self) -> None:
+    def __init__(self, gateway: str) -> None:
+        """`gateway` is the package of the bundled gateway that the suite runs on."""
+        self._gateway = gateway
         self.durations: dict[str, float] = {}
         """The seconds that each case takes on the unmutated code."""
         self.coverage: dict[tuple[str, int | str], set[str]] = defaultdict(set)
         """The cases that run each line, and each function, of a file."""
         # Loading certificates, which loopback never uses, would be most of a mutant's time.
         vars(ssl)["create_default_context"] = cache(ssl.create_default_context)
-        self._suite, jobs = (suite_for(subject, _SETTINGS) for subject in _load_subjects([]))
-        # The generated case would shrink and save each failure.
+        self._suite, jobs = (suite_for(subject, _SETTINGS) for subject in _load_subjects(gateway, []))
+        # The generated case is slow, and what it kills by chance is no credit to the fixed cases.
         self._collect_coverage(self._suite, [case for case in self._suite.cases if case.id != GENERATED])
         self._collect_coverage(jobs, [case for case in jobs.cases if case.id in _JOB_CASES])
         gc.freeze()
@@ -79,7 +84,7 @@ class Trials:
 
     def _run_in_child(self, mutants: Sequence[Mutant], case_ids: Sequence[str], progress: Any) -> None:
         try:
-            subject, job_subject = _load_subjects(mutants)
+            subject, job_subject = _load_subjects(self._gateway, mutants)
         except Exception:
             os._exit(0)
         warnings.filterwarnings("ignore", "Pydantic serializer")
@@ -122,7 +127,7 @@ def _fails(suite: Suite, case: Case) -> bool:
         return False
 
 
-def _load_subjects(mutants: Sequence[Mutant]) -> list[Any]:
+def _load_subjects(gateway: str, mutants: Sequence[Mutant]) -> list[Any]:
     copies = {}
     for name, original in _ORIGINAL_MODULES.items():
         path = Path(str(original.__file__))
@@ -141,7 +146,7 @@ def _load_subjects(mutants: Sequence[Mutant]) -> list[Any]:
         return (SubjectSwarm if is_subject else _ORACLE_SWARM)(*arguments, **options)
 
     vars(swarm_runtime)["Swarm"] = swarm
-    return [copies[name].subject for name in (_GATEWAY_SUBJECT, _JOB_SUBJECT)]
+    return [copies[name].subject for name in (f"{gateway}.subject", _JOB_SUBJECT)]
 
 
 @cache
