@@ -92,7 +92,7 @@ def test_an_unfinished_stream_is_an_error(body):
 def test_a_reply_is_read_back_with_any_two_quirks(calls):
     parts = [Reasoning("Hm, well."), Text("<a>\u2028\u0085"), *calls]
     reply = WireReply(parts, Stop.TOOL_CALLS if calls else Stop.ANSWER, Usage(3, 4))
-    for first, second in combinations(DIALECT.quirks, 2):
+    for first, second in combinations([name for name, quirk in DIALECT.quirks.items() if quirk.combines], 2):
         if DIALECT.quirks[first].axis == DIALECT.quirks[second].axis:
             continue
         delivery = Delivery(quirks=[first, second])

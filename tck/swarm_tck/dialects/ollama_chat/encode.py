@@ -26,7 +26,9 @@ QUIRKS = {
     "text-with-calls": Quirk("end of text", "one line has the last of the text and the first call"),
     "empty-messages": Quirk("other lines", "lines with an empty message come between the others"),
     "no-done-reason": Quirk("stop reason", "the last line has no `done_reason`"),
-    "no-prompt-count": Quirk("usage", "the last line has no `prompt_eval_count`, as for a cached prompt", "answer"),
+    "no-prompt-count": Quirk(
+        "usage", "the last line has no `prompt_eval_count`, as for a cached prompt", "answer", combines=False
+    ),
     "crlf": Quirk("line ends", "lines end in CRLF", is_standard=True),
     "blank-lines": Quirk("line ends", "an empty line follows each line"),
     "no-last-newline": Quirk("ending", "no newline follows the last line"),
