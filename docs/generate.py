@@ -21,6 +21,21 @@ tested when the comparison finds no difference, and that is the only way in whic
 A gateway sees one call at a time. So its violation is first looked up by that call alone, which gives the cause. If
 what the swarm was doing leads to another requirement that a gateway can break, that one is reported too.
 """
+STATES_INTRODUCTION = """\
+This is the state machine of the [reference runtime](runtime.md). Each state does its work and ends with a result,
+called a trigger. The arrow with that trigger's name leads to the next state. `ready` means that the work went well.
+"""
+STATE_WORK = {
+    State.STARTING: "Checks the prompt, the history and the context.",
+    State.ENTERING: "Runs the agent's enter hook, fills in its instructions, and chooses the tools to offer.",
+    State.ASKING: "Calls the model, and checks the reply and its calls.",
+    State.CORRECTING: "Tells the model what was wrong with its reply.",
+    State.USING_TOOLS: "Runs the calls, and adds their results to the conversation.",
+    State.HANDING_OFF: "Runs the agent's exit hook, and gives the conversation to the target.",
+    State.DELEGATING: "Starts a new conversation, in which the delegate gets its task.",
+    State.ANSWERING: "Runs the agent's exit hook. A delegate's answer then goes to its parent; any other ends the run.",
+    State.UNWINDING: "After a failure or a cancel, runs the exit hooks of the agents that are still active.",
+}
 
 
 def specification() -> Iterator[str]:
@@ -46,8 +61,10 @@ def attribution() -> Iterator[str]:
 
 def state_machine() -> Iterator[str]:
     yield f"{NOTICE}\n# The state machine\n"
-    yield "Each state of the reference machine does its work and gives a trigger. This table picks the next state.\n"
-    yield f"```mermaid\nstateDiagram-v2\n    [*] --> {State.STARTING}"
+    yield STATES_INTRODUCTION
+    yield "| State | Its work |\n|---|---|"
+    yield from (f"| `{state}` | {STATE_WORK[state]} |" for state in State if state in TRANSITIONS)
+    yield f"\n```mermaid\nstateDiagram-v2\n    [*] --> {State.STARTING}"
     for state, moves in TRANSITIONS.items():
         targets: dict[State, list[Trigger]] = {}
         for trigger, target in moves.items():
