@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from mutants import Mutant
 from trials import MutantImportError, Trials
 
-_FIRST_GUESSES = 3
+_FIRST_GUESSES = 12
 
 
 class Search:
@@ -15,6 +15,7 @@ class Search:
         self._trials = trials
         self._cases = sorted(trials.durations, key=trials.durations.__getitem__)
         self._kills: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self._all_kills: Counter[str] = Counter()
 
     def alive(self, mutants: list[Mutant]) -> list[Mutant]:
         return [mutant for mutant in mutants if mutant not in self.killers and mutant not in self.unloadable]
@@ -22,7 +23,8 @@ class Search:
     def guess(self, mutant: Mutant, last_killer: str | None) -> None:
         """Try its last killer, the killers of its neighbours, and the cheapest cases that reach its line."""
         reaching, kills = self._trials.coverage[mutant.file, mutant.line], self._kills[mutant.file, mutant.function]
-        cases = sorted((case for case in self._cases if case in reaching), key=lambda case: -kills[case])
+        cases = [case for case in self._cases if case in reaching]
+        cases.sort(key=lambda case: (-kills[case], -self._all_kills[case]))
         self._sift([mutant], [case for case in self._cases if case == last_killer] + cases[:_FIRST_GUESSES])
 
     def exhaust(self, mutants: list[Mutant], *, alone: bool) -> None:
@@ -55,6 +57,7 @@ class Search:
         if killer and len(crowd) == 1:
             self.killers[crowd[0]] = killer
             self._kills[crowd[0].file, crowd[0].function][killer] += 1
+            self._all_kills[killer] += 1
         elif killer:
             self._sift_halves(crowd, [killer])
             if rest := self.alive(crowd):
