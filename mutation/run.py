@@ -38,10 +38,11 @@ def _mutate(package: str, options: Namespace) -> int:
     search = Search(Trials(PACKAGES[package]))
     print(f"The unmutated code survives. {package} has {len(mutants)} mutants.", flush=True)
     try:
-        for mutant in mutants:
-            if (killer := last.get(mutant.name)) and options.survivors:
-                search.killers[mutant] = killer
-            elif killer or mutant.key not in labels:
+        for mutant in mutants if options.survivors else ():
+            if killer := last.get(mutant.name):
+                search.note_kill(mutant, killer)
+        for mutant in search.alive(mutants):
+            if (killer := last.get(mutant.name)) or mutant.key not in labels:
                 search.guess(mutant, killer)
         print(f"{len(search.alive(mutants))} are left after {monotonic() - since:.0f} s of guesses.", flush=True)
         # The explained ones are kept together, since a run in which none is killed is cheap.

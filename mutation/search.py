@@ -20,6 +20,11 @@ class Search:
     def alive(self, mutants: list[Mutant]) -> list[Mutant]:
         return [mutant for mutant in mutants if mutant not in self.killers and mutant not in self.unloadable]
 
+    def note_kill(self, mutant: Mutant, killer: str) -> None:
+        self.killers[mutant] = killer
+        self._kills[mutant.file, mutant.function][killer] += 1
+        self._all_kills[killer] += 1
+
     def guess(self, mutant: Mutant, last_killer: str | None) -> None:
         """Try its last killer, the killers of its neighbours, and the cheapest cases that reach its line."""
         reaching, kills = self._trials.coverage[mutant.file, mutant.line], self._kills[mutant.file, mutant.function]
@@ -55,9 +60,7 @@ class Search:
             self._sift_halves(crowd, cases)
             return
         if killer and len(crowd) == 1:
-            self.killers[crowd[0]] = killer
-            self._kills[crowd[0].file, crowd[0].function][killer] += 1
-            self._all_kills[killer] += 1
+            self.note_kill(crowd[0], killer)
         elif killer:
             self._sift_halves(crowd, [killer])
             if rest := self.alive(crowd):
