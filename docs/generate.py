@@ -1,6 +1,7 @@
 """Writes the pages and schemas that come from the code. Run `python docs/generate.py`."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -74,6 +75,18 @@ def state_machine() -> Iterator[str]:
     yield "```\n"
 
 
+def readme() -> str:
+    """A passage between `<!-- from PAGE -->` and `<!-- end -->` repeats that page's `<!-- headline -->`."""
+
+    def repeated(found: re.Match[str]) -> str:
+        page = (DOCS / found[1]).read_text("utf-8")
+        headline = page.partition("<!-- headline -->")[2].partition("<!-- end -->")[0]
+        return f"<!-- from {found[1]} -->{headline}<!-- end -->"
+
+    text = (DOCS.parent / "README.md").read_text("utf-8")
+    return re.sub(r"<!-- from (\S+) -->.*?<!-- end -->", repeated, text, flags=re.DOTALL)
+
+
 def pages() -> dict[str, str]:
     schemas = {
         "report": Report.model_json_schema(),
@@ -82,6 +95,7 @@ def pages() -> dict[str, str]:
         "protocol": Protocol.model_json_schema(),
     }
     return {
+        "../README.md": readme(),
         "specification.md": "\n".join(specification()),
         "attribution.md": "\n".join(attribution()),
         "state-machine.md": "\n".join(state_machine()),

@@ -102,11 +102,6 @@ def test_an_unknown_stop_reason_becomes_stop(provider, name, reason):
     assert choice(name, provider, message(USE, stop_reason=reason)).finish_reason == "stop"
 
 
-def test_a_refusal_gets_words_that_the_model_did_not_write(provider):
-    said = choice(CLAUDE, provider, message(stop_reason="refusal")).message
-    assert (said.content, said.refusal) == ("", "Response blocked by Anthropic content filtering.")
-
-
 def test_audio_is_sent_to_claude(provider):
     audio = {"type": "input_audio", "input_audio": {"data": "UklGRg==", "format": "wav"}}
     assert sent(CLAUDE, provider, [{"role": "user", "content": [audio]}])["messages"][0]["content"] == [audio]

@@ -11,7 +11,12 @@ from harness import explained
 
 from swarm_runtime import AssistantMessage, Stop, Text, ToolCall
 from swarm_tck._util.python_source import SourceWriter
+from swarm_tck.cases.fixtures import SOLO
+from swarm_tck.cases.shorthand import case, run
+from swarm_tck.cases.shrinking import shrink
+from swarm_tck.cases.triggers import odd_characters
 from swarm_tck.model.report import Report
+from swarm_tck.profiles import profile_for
 from swarm_tck.reporting import repro
 from swarm_tck.reporting.versions import loaded_versions
 
@@ -43,3 +48,10 @@ def test_the_server_repeats_the_key_that_the_report_tells_its_reader_to_use(tmp_
     repro.write(Report(subjects=[subject]), subject.findings[0].id, tmp_path)
     assert repro.EXAMPLE_KEY in json.loads((tmp_path / "responses.json").read_text())[0]["response"]
     assert repro.EXAMPLE_KEY in (tmp_path / "README.md").read_text()
+
+
+def test_an_odd_character_stays_in_a_trigger_only_if_it_matters_even_when_the_tries_run_out():
+    scenario = case("odd", "", "ROUTE-01", SOLO, run("Z\u00fcrich"))
+    profile = profile_for("openai-chat")
+    assert odd_characters(shrink(scenario, profile, lambda smaller: True, 0)) == []
+    assert odd_characters(shrink(scenario, profile, lambda smaller: bool(odd_characters(smaller)), 0)) == ["U+00FC"]

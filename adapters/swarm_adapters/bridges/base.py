@@ -26,8 +26,8 @@ class BridgeReply(ModelReply):
 class LibraryCall:
     """What a finding shows of the library's own interface."""
 
-    function: str
-    arguments: dict[str, Any]
+    steps: list[tuple[str, dict[str, Any]]]
+    """Each function with its arguments. A later one is a method of what the one before it gave."""
     result: Any = None
 
 
@@ -56,17 +56,17 @@ class Bridge(ABC):
         return cls(built)  # type: ignore[call-arg]
 
     def complete(self, request: ModelRequest) -> BridgeReply:
-        with self._calling("complete", request) as call:
-            call.result = self._complete(call.arguments)
+        with self._calling("complete", request) as (call, arguments):
+            call.result = self._complete(arguments)
             return self._read(call.result)
 
     async def acomplete(self, request: ModelRequest) -> BridgeReply:
-        with self._calling("acomplete", request) as call:
-            call.result = await self._acomplete(call.arguments)
+        with self._calling("acomplete", request) as (call, arguments):
+            call.result = await self._acomplete(arguments)
             return self._read(call.result)
 
     def stream(self, request: ModelRequest) -> Generator[str | BridgeReply, None, None]:
-        with self._calling("stream", request) as call, closing(self._stream(call.arguments)) as pieces:
+        with self._calling("stream", request) as (call, arguments), closing(self._stream(arguments)) as pieces:
             for piece in pieces:
                 if not isinstance(piece, str):
                     call.result = piece
@@ -76,8 +76,8 @@ class Bridge(ABC):
         yield reply
 
     async def astream(self, request: ModelRequest) -> AsyncGenerator[str | BridgeReply, None]:
-        with self._calling("astream", request) as call:
-            async with aclosing(self._astream(call.arguments)) as pieces:
+        with self._calling("astream", request) as (call, arguments):
+            async with aclosing(self._astream(arguments)) as pieces:
                 async for piece in pieces:
                     if not isinstance(piece, str):
                         call.result = piece
@@ -92,6 +92,10 @@ class Bridge(ABC):
 
     @abstractmethod
     def _read(self, result: Any) -> BridgeReply: ...
+
+    def _steps(self, function: str, arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+        """Give the call as its user would write it."""
+        return [(function, arguments)]
 
     def _complete(self, arguments: dict[str, Any]) -> Any:
         raise NotImplementedError
@@ -127,12 +131,15 @@ class Bridge(ABC):
         return own, contents == _contents(message.parts)
 
     @contextmanager
-    def _calling(self, way: str, request: ModelRequest) -> Iterator[LibraryCall]:
-        call = LibraryCall(self._functions[way], self._write(without_unusable(request)))
+    def _calling(self, way: str, request: ModelRequest) -> Iterator[tuple[LibraryCall, dict[str, Any]]]:
+        arguments = self._write(without_unusable(request))
+        # Some libraries take messages out of the list that they are given.
+        as_given = {name: list(value) if isinstance(value, list) else value for name, value in arguments.items()}
+        call = LibraryCall(self._steps(self._functions[way], as_given))
         if self.observer:
             self.observer(call)
         try:
-            yield call
+            yield call, arguments
         except Exception as error:
             if is_timeout(error):
                 raise TimeoutError from error

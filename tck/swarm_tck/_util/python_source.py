@@ -14,6 +14,11 @@ from pydantic import BaseModel
 class SourceWriter:
     imports: set[str] = field(default_factory=set)
     """The lines that the expressions written so far need."""
+    _open: set[int] = field(default_factory=set)
+
+    def call(self, function: str, arguments: dict[str, Any]) -> str:
+        given = [f"    {name}={self.expression(value)},\n" for name, value in arguments.items() if value != {}]
+        return f"{function}(\n{''.join(given)})"
 
     def expression(self, value: Any) -> str:
         if isinstance(value, Enum):
@@ -27,6 +32,11 @@ class SourceWriter:
             return f"{self._name(type(value))}({given})"
         if isfunction(value):
             return "print"  # A bridge's tools are never called, so any function will do.
+        if type(value).__repr__ is object.__repr__ and hasattr(value, "__dict__") and id(value) not in self._open:
+            self._open.add(id(value))  # Its own `repr` would give only an address.
+            attributes = self.expression({name: inner for name, inner in vars(value).items() if name[0] != "_"})
+            self._open.remove(id(value))
+            return f"{type(value).__name__}(**{attributes})"
         if isinstance(value, datetime):
             self.imports.add("import datetime")
         return repr(value)

@@ -1,6 +1,8 @@
 """Makes a failing scenario small, by leaving out one part of its file after another."""
 
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
@@ -63,7 +65,22 @@ def shrink(scenario: Scenario, profile: Profile, still_fails: Callable[[Scenario
                     break
                 skip, scenario = found
         if scenario is before:
-            return scenario
+            break
+    # A finding is named after the odd characters that are left, so it must be known that they matter.
+    data = scenario.model_dump(mode="json", exclude_defaults=True)
+    if (plain := _in_printable_ascii(data)) != data:
+        with suppress(ValidationError, InvalidInputError):
+            if (candidate := fitted(Scenario.model_validate(plain), profile)) and still_fails(candidate):
+                return candidate
+    return scenario
+
+
+def _in_printable_ascii(value: Any) -> Any:
+    if isinstance(value, str):
+        return re.sub("[^ -~]", "x", value)
+    if isinstance(value, dict):
+        return {_in_printable_ascii(key): _in_printable_ascii(inner) for key, inner in value.items()}
+    return list(map(_in_printable_ascii, value)) if isinstance(value, list) else value
 
 
 def _size(scenario: Scenario) -> tuple[int, int]:

@@ -14,7 +14,7 @@ _FAILURES = {
     "garbage": "a web page with HTTP 200",
     "hollow": "HTTP 200 with a body that is no reply",
     "error": "an error after HTTP 200",
-    "cut": "a reply that is cut off",
+    "cut": "a reply that stops early, without its last events",
     "cut-late": "a stream that stops just before its end",
     "drop": "a connection that breaks",
     "stall": "a provider that stays silent",

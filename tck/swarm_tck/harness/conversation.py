@@ -147,7 +147,7 @@ class ConversationHarness(Harness):
 
         def note(frame: FrameType, event: str, argument: object) -> None:
             if frame.f_code in _HANDOVERS:
-                self._new_threads.add(f"one behind {frame.f_code.co_qualname}")
+                self._new_threads.add(f"the one that {frame.f_code.co_qualname} gives work to")
 
         earlier = sys.getprofile()
         sys.setprofile(note)

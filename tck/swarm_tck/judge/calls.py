@@ -134,11 +134,13 @@ def _reply(pair: RunPair, place: Place, call: GatewayCall, exchange: Exchange, s
             about = {When.NO_ANSWER: not served.stop.whole or not (served.calls or served.text.strip())}
             for each in served.calls if served.stop is not Stop.REFUSAL else ():
                 about |= {when: True for when, holds in _about_call(served, each, offered).items() if holds}
-            yield place.during(about).failed(Kind.RAISED, "its reply", "a ModelReply", _raised(call))
+            yield place.during(about).failed(Kind.RAISED, "its reply", "a reply, and no error", _raised(call))
         return
     yield from _stop(place, scripted, served, seen)
     if served.stop not in (Stop.REFUSAL, Stop.UNKNOWN):
         yield from _calls(place, served, seen, offered)
+    if seen.text != served.text and tolerances.explains_a_refusal(pair, served, seen):
+        return
     yield from _text(place, scripted, served, seen.text)
     if pair.trace.streamed:
         yield from outcome.check_streamed_text(pair, place, served.text, "".join(call.pieces), is_whole=True)

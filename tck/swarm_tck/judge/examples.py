@@ -100,15 +100,15 @@ def _numbered(calls: Sequence[GatewayCall], redactor: Redactor, describe: Callab
 
 
 def _library_call(writer: SourceWriter, call: GatewayCall) -> str:
-    arguments = {name: value for name, value in call.library.arguments.items() if value != {}}
-    given = [f"    {name}={writer.expression(value)},\n" for name, value in arguments.items()]
-    return f"{call.library.function}(\n{''.join(given)})"
+    if hasattr(call.library, "source"):
+        return str(call.library.source)
+    return ".".join(writer.call(function, arguments) for function, arguments in call.library.steps)
 
 
 def _library_result(call: GatewayCall) -> str:
     if call.error:
         return f"raised {call.error!r}"
-    return repr(call.library.result) if call.reply else _CANCELLED
+    return SourceWriter().expression(call.library.result) if call.reply else _CANCELLED
 
 
 def _given(request: ModelRequest) -> dict[str, object]:

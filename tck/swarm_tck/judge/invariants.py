@@ -59,7 +59,8 @@ def _legality(pair: RunPair, place: Place, exchange: Exchange) -> Iterator[Check
         kind = _RULE_KINDS[rule.requirement]
         if not rule.requirement.startswith("WIRE") and not pair.trace.scenario.features():
             kind = Kind.REQUEST_RULE  # It is the subject's own setting, and no call asked for it.
-        yield place.failed(kind, f"at {rule.where}", rule.text, _REFUSED, detail=rule.text)
+        seen = "a request that has both" if kind is Kind.SCHEMA_BESIDE_TOOLS else _REFUSED
+        yield place.failed(kind, f"at {rule.where}", rule.text, seen, detail=rule.text)
         # Only a rule that is broken inside the conversation can be due to what the conversation holds.
         if rule.requirement.startswith("WIRE") and request.is_in_conversation(rule):
             yield place.failed(Kind.ILLEGAL_HISTORY, f"at {rule.where}", rule.text, _REFUSED, detail=rule.text)

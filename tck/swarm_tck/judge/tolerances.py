@@ -12,6 +12,7 @@ from swarm_runtime import (
     InvalidInputError,
     Message,
     ModelOptions,
+    ModelReply,
     ModelRequest,
     Redactor,
     Stop,
@@ -286,6 +287,12 @@ def may_go_unsent(pair: RunPair, at: int) -> bool:
 def stop_is_acceptable(scripted: Stop, seen: object) -> bool:
     """A reason that a gateway doesn't know may be reported as any ending that is not whole."""
     return seen == scripted or (scripted is Stop.UNKNOWN and seen not in (Stop.ANSWER, Stop.TOOL_CALLS))
+
+
+def explains_a_refusal(pair: RunPair, served: ModelReply, seen: ModelReply) -> bool:
+    """A library may keep a refusal's text, and add a notice in another field, which a bridge reads as more text."""
+    is_refusal = served.stop is Stop.REFUSAL and seen.stop is Stop.REFUSAL
+    return bool(pair.trace.gateway.built_as) and is_refusal and seen.text.startswith(served.text)
 
 
 def is_filtered_prompt(scripted: Reply | None, stop: Stop | None) -> bool:

@@ -59,7 +59,7 @@ class GatewayCall:
     reply: ModelReply | None
     error: Exception | None
     library: Any = None
-    """Behind a bridge, the library's own call: an object with `function`, `arguments` and `result`."""
+    """Behind a bridge, the library's own call: an object with `result`, and `steps` or a command's `source`."""
 
 
 @dataclass(frozen=True, slots=True)

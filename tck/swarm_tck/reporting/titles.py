@@ -38,7 +38,9 @@ def title_of(violation: Violation) -> str:
     for phrase, plainer in _PLAINER.items():
         title = title.replace(phrase, plainer)
     head, _, detail = title.partition(": ")
-    if detail in list(When):
+    if head == Kind.SCHEMA_BESIDE_TOOLS:
+        title = head  # The rule that follows says the same.
+    elif detail in list(When):
         title = f"{head} when {detail}"
     return title[0].upper() + title[1:]
 

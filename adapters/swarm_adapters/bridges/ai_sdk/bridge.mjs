@@ -16,12 +16,12 @@ export class Bridge {
   }
 
   async complete(request, abortSignal, library) {
-    const result = await this.ai.generateText({ ...this.write(request, library), abortSignal });
+    const result = await this.ai.generateText({ ...this.write("generateText", request, library), abortSignal });
     return read(result.steps.at(-1), library);
   }
 
   async stream(request, abortSignal, library, onText) {
-    const result = this.ai.streamText({ ...this.write(request, library), abortSignal, onError: () => {} });
+    const result = this.ai.streamText({ ...this.write("streamText", request, library), abortSignal, onError: () => {} });
     for await (const part of result.fullStream) {
       if (part.type === "error") throw part.error;
       if (part.type === "text-delta" && part.text) onText(part.text);
@@ -29,7 +29,7 @@ export class Bridge {
     return read((await result.steps).at(-1), library);
   }
 
-  write({ instructions, messages, tools, options = {} }, library) {
+  write(name, { instructions, messages, tools, options = {} }, library) {
     const given = Object.entries(SETTINGS).filter(([name]) => name in options);
     const settings = Object.fromEntries(given.map(([name, own]) => [own, options[name]]));
     if (instructions) settings.system = instructions;
@@ -38,9 +38,7 @@ export class Bridge {
       settings.toolChoice = isNamed ? { type: "tool", toolName: options.tool_choice } : options.tool_choice;
     }
     settings.messages = messages.map(writeMessage);
-    const shown = tools.map((each) => [each.name, { description: each.description, inputSchema: each.parameters }]);
-    const model = `${this.model.provider}, ${this.model.modelId}`;
-    library.arguments = { model, ...settings, tools: Object.fromEntries(shown), ...(options.output_schema && { output: options.output_schema }) };
+    library.source = sourceOf(name, this.model, settings, tools, options.output_schema);
     if (options.output_schema) {
       // Given a schema with no validator, the SDK leaves the check of the answer to its caller.
       settings.output = this.ai.Output.object({ schema: this.ai.jsonSchema(options.output_schema) });
@@ -48,6 +46,17 @@ export class Bridge {
     const own = tools.map((each) => [each.name, { description: each.description, inputSchema: this.ai.jsonSchema(each.parameters) }]);
     return { ...settings, model: this.model, maxRetries: 0, ...(own.length && { tools: Object.fromEntries(own) }) };
   }
+}
+
+// The call as its user would write it, for a finding to show.
+function sourceOf(name, model, settings, tools, outputSchema) {
+  const json = JSON.stringify;
+  const lines = Object.entries(settings).map(([key, value]) => `${key}: ${json(value)}`);
+  const own = tools.map((each) => `${json(each.name)}: { description: ${json(each.description)}, inputSchema: ai.jsonSchema(${json(each.parameters)}) }`);
+  if (own.length) lines.push(`tools: { ${own.join(", ")} }`);
+  if (outputSchema) lines.push(`output: ai.Output.object({ schema: ai.jsonSchema(${json(outputSchema)}) })`);
+  const about = `// ai is the package of that name, and model is ${json(model.modelId)} of the provider ${model.provider}.`;
+  return `${about}\nai.${name}({\n${["model", ...lines].map((line) => `  ${line},\n`).join("")}})`;
 }
 
 function writeMessage(message) {

@@ -21,7 +21,7 @@ async function take({ type, id, ...request }) {
   }
   if (type === "cancel") return open.get(id)?.abort();
   open.set(id, new AbortController());
-  const library = { function: type === "stream" ? "streamText" : "generateText", arguments: {} };
+  const library = { source: "" };
   try {
     const onText = (text) => send({ type: "text", id, text });
     send({ type: "reply", id, ...(await bridge[type](request, open.get(id).signal, library, onText)), library });

@@ -23,8 +23,7 @@ class LangChainBridge(Bridge):
     lacks = frozenset({"timeout"})
 
     def __init__(self, model: BaseChatModel) -> None:
-        methods = {"complete": "invoke", "acomplete": "ainvoke", "stream": "stream", "astream": "astream"}
-        super().__init__(**{way: f"{type(model).__name__}.{method}" for way, method in methods.items()})
+        super().__init__(complete="invoke", acomplete="ainvoke", stream="stream", astream="astream")
         self._model, self.data_key = model, f"langchain:{type(model).__name__}"
         self._fields = option_fields(model)
         if "reasoning_effort" in type(model).model_fields:
@@ -74,6 +73,12 @@ class LangChainBridge(Bridge):
                 chunks.append(chunk)
                 yield text_in(chunk)
         yield _joined(chunks)
+
+    def _steps(self, function: str, arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+        fields, tools = arguments["fields of the model"], arguments["arguments of bind_tools"]
+        steps = [("model_copy", {"update": fields})] if fields else []
+        steps += [("bind_tools", tools)] if tools else []
+        return [*steps, (function, {"input": arguments["input"], **arguments["keywords"]})]
 
     def _bound(self, arguments: dict[str, Any]) -> Any:
         model = with_fields(self._model, arguments["fields of the model"])

@@ -68,8 +68,8 @@ class Ready(Data):
 class LibraryCall(Data):
     """A bridge's own call of its library, which a finding shows."""
 
-    function: str
-    arguments: dict[str, Any]
+    source: str
+    """The call, in the bridge's own language."""
     result: Any = None
 
 
