@@ -113,3 +113,20 @@ def test_init_writes_nothing_for_a_class_that_has_no_bridge(pytester, capsys):
     assert main(["init", "--model=collections:Counter"]) == 2
     assert "no bridge is known" in capsys.readouterr().err
     assert list(pytester.path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("content", "is_kept"), [(lambda said: said, True), (lambda said: "", False)])
+def test_a_notice_beside_a_refusal_is_no_change_of_its_text(content, is_kept):
+    def build(endpoint):
+        client = OpenAI(base_url=endpoint.base_url, api_key=endpoint.api_key)
+
+        def create(model, messages, tools=()):
+            reply = client.chat.completions.create(model=model, messages=messages, tools=tools)
+            message = reply.choices[0].message
+            message.content, message.refusal = content(message.content), "A filter has blocked the reply."
+            return reply
+
+        return create
+
+    subject = GatewaySubject(name="notice", dialect="openai-chat", provider="compatible", build=build)
+    assert (violations(report_on(subject, "wire/refusal")) == []) == is_kept

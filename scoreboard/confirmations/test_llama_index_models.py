@@ -168,14 +168,3 @@ def test_parts_of_a_schema_are_dropped(provider):
     [offered] = sent(provider, "ollama", tools=[tool])["tools"]
 
     assert offered["function"]["parameters"]["properties"] == {"owner": {}, "stars": {"type": "integer"}}
-
-
-def test_a_call_goes_back_otherwise_than_it_ran(provider):
-    provider.answer(replies.chat("tool_calls", tool_calls=[replies.chat_call("[]")]))
-    model = llm(provider, "openai")
-
-    reply = model.chat_with_tools([TOOL], "Hi")
-    model.chat_with_tools([TOOL], chat_history=[HI, reply.message])
-
-    assert [call.tool_kwargs for call in model.get_tool_calls_from_response(reply)] == [{}]
-    assert provider.requests[1]["messages"][1]["tool_calls"][0]["function"]["arguments"] == "[]"

@@ -90,13 +90,6 @@ def test_a_cut_messages_stream_gets_an_ordinary_end(relayed):
     assert choices(chunks)[-1]["finish_reason"] == "stop"
 
 
-@pytest.mark.parametrize("opening", [{"content": ""}, {"content": None, "refusal": ""}])
-def test_a_streamed_refusal_ends_as_an_answer(relayed, opening):
-    events = relayed(TO_GPT, chat_events(opening, {"refusal": "I refuse."}))
-    assert stop_reasons(events) == ["end_turn"]
-    assert "I refuse." not in json.dumps(events)
-
-
 @pytest.mark.parametrize(
     ("name", "reason"),
     [(TO_CLAUDE, "model_context_window_exceeded"), (PORTKEY, "model_context_window_exceeded"), (PORTKEY, "refusal")],

@@ -32,7 +32,7 @@ class SourceWriter:
             return f"{self._name(type(value))}({given})"
         if isfunction(value):
             return "print"  # A bridge's tools are never called, so any function will do.
-        if type(value).__repr__ is object.__repr__ and hasattr(value, "__dict__") and id(value) not in self._open:
+        if hasattr(value, "__dict__") and repr(value) == object.__repr__(value) and id(value) not in self._open:
             self._open.add(id(value))  # Its own `repr` would give only an address.
             attributes = self.expression({name: inner for name, inner in vars(value).items() if name[0] != "_"})
             self._open.remove(id(value))

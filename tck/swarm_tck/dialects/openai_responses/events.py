@@ -19,7 +19,12 @@ def events_of(final: Json, spelling: Spelling, *, interleave: bool) -> list[Json
         events.append({"type": "keepalive"})
     for is_call, group in groupby(enumerate(final["output"]), lambda pair: pair[1]["type"] == "function_call"):
         items = [_item_events(index, item, spelling) for index, item in group]
-        events += merge(items, interleave=interleave and is_call)
+        merged = merge(items, interleave=interleave and is_call)
+        if interleave and is_call:
+            # Their fragments alternate, but no provider is known to finish a later call before an earlier one.
+            merged = [each for each in merged if not each["type"].endswith(".done")]
+            merged += [each for item in items for each in item if each["type"].endswith(".done")]
+        events += merged
     if "empty-last-output" in spelling:
         final = final | {"output": []}
     events.append(event("completed" if "cut-in-completed" in spelling else final["status"], response=final))
