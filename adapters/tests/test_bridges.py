@@ -123,10 +123,11 @@ def test_a_notice_beside_a_refusal_is_no_change_of_its_text(content, is_kept):
         def create(model, messages, tools=()):
             reply = client.chat.completions.create(model=model, messages=messages, tools=tools)
             message = reply.choices[0].message
-            message.content, message.refusal = content(message.content), "A filter has blocked the reply."
+            if reply.choices[0].finish_reason == "content_filter":
+                message.content, message.refusal = content(message.content), "A filter has blocked the reply."
             return reply
 
         return create
 
     subject = GatewaySubject(name="notice", dialect="openai-chat", provider="compatible", build=build)
-    assert (violations(report_on(subject, "wire/refusal")) == []) == is_kept
+    assert (violations(report_on(subject, "wire/refusal", "deleg/answer-refused")) == []) == is_kept

@@ -93,6 +93,8 @@ def _compare_run(pair: RunPair) -> tuple[list[Check], bool]:
     checks = list(calls.check(pair)) if pair.subject.kind == "gateway" else []
     if pair.trace.is_single_call or any_mismatch(each for each in checks if each.kind not in calls.HARMLESS):
         return checks, False
+    if any(tolerances.explains_a_refusal(pair, at) for at in range(len(pair.run.calls))):
+        return checks, False
     if pair.trace.scenario.features():
         return checks, True  # What the reference runtime does with options and media is not the gateway's work.
     course, followed = flow.check(pair)

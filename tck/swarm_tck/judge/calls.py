@@ -139,7 +139,7 @@ def _reply(pair: RunPair, place: Place, call: GatewayCall, exchange: Exchange, s
     yield from _stop(place, scripted, served, seen)
     if served.stop not in (Stop.REFUSAL, Stop.UNKNOWN):
         yield from _calls(place, served, seen, offered)
-    if seen.text != served.text and tolerances.explains_a_refusal(pair, served, seen):
+    if place.request is not None and tolerances.explains_a_refusal(pair, place.request):
         return
     yield from _text(place, scripted, served, seen.text)
     if pair.trace.streamed:

@@ -12,7 +12,6 @@ from swarm_runtime import (
     InvalidInputError,
     Message,
     ModelOptions,
-    ModelReply,
     ModelRequest,
     Redactor,
     Stop,
@@ -289,10 +288,13 @@ def stop_is_acceptable(scripted: Stop, seen: object) -> bool:
     return seen == scripted or (scripted is Stop.UNKNOWN and seen not in (Stop.ANSWER, Stop.TOOL_CALLS))
 
 
-def explains_a_refusal(pair: RunPair, served: ModelReply, seen: ModelReply) -> bool:
+def explains_a_refusal(pair: RunPair, at: int) -> bool:
     """A library may keep a refusal's text, and add a notice in another field, which a bridge reads as more text."""
-    is_refusal = served.stop is Stop.REFUSAL and seen.stop is Stop.REFUSAL
-    return bool(pair.trace.gateway.built_as) and is_refusal and seen.text.startswith(served.text)
+    call = pair.run.calls[at]
+    served = pair.run.exchanges[call.exchanges[0]].served if call.exchanges and pair.trace.gateway.built_as else None
+    if not (served and call.reply and served.stop is Stop.REFUSAL and call.reply.stop is Stop.REFUSAL):
+        return False
+    return call.reply.text != served.text and call.reply.text.startswith(served.text)
 
 
 def is_filtered_prompt(scripted: Reply | None, stop: Stop | None) -> bool:
