@@ -55,3 +55,11 @@ def test_an_odd_character_stays_in_a_trigger_only_if_it_matters_even_when_the_tr
     profile = profile_for("openai-chat")
     assert odd_characters(shrink(scenario, profile, lambda smaller: True, 0)) == []
     assert odd_characters(shrink(scenario, profile, lambda smaller: bool(odd_characters(smaller)), 0)) == ["U+00FC"]
+
+
+def test_an_object_with_no_repr_of_its_own_shows_its_public_attributes():
+    class Reply:
+        def __init__(self):
+            self.text, self._key, self.itself = "Hello", "secret", self
+
+    assert SourceWriter().expression(Reply()).startswith("Reply(**{'text': 'Hello', 'itself': <")

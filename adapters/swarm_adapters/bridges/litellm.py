@@ -47,7 +47,7 @@ class _LiteLLMCompletion(Completion):
         )
         self._has_reason = any(told)
         if self._extras:  # Signed thinking comes in pieces that only LiteLLM knows how to join.
-            whole, joined = _LiteLLMCompletion(), litellm.stream_chunk_builder(self._pieces)
+            whole, joined = _LiteLLMCompletion(), litellm.stream_chunk_builder(self.pieces)
             whole.take(joined, "message")
             self._extras = whole._extras
 

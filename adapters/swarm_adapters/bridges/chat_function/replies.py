@@ -19,7 +19,8 @@ class Completion:
     """One response, or the chunks of one stream."""
 
     def __init__(self) -> None:
-        self._pieces: list[Any] = []
+        self.pieces: list[Any] = []
+        """The objects that the library gave, which a finding shows."""
         self._chat = ChatAccumulator()
         self._extras: dict[str, Any] = {}
         self._call_extras: dict[object, dict[str, Any]] = {}
@@ -27,12 +28,9 @@ class Completion:
         self._reason = ""
         self._has_reason = False
 
-    def __repr__(self) -> str:
-        return "\n".join(map(repr, self._pieces))
-
     def take(self, piece: Any, holder: str) -> str:
         """`holder` is `message` or `delta`. Give the text in it."""
-        self._pieces.append(piece)
+        self.pieces.append(piece)
         data = self._data(piece, holder)
         for choice in (choice for choice in data.get("choices") or () if not choice.get("index")):
             self._reason = choice.get("finish_reason") or self._reason
