@@ -6,7 +6,7 @@ Errors are told apart by the names of their classes, so that this module imports
 import math
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from time import time
@@ -72,6 +72,7 @@ _PASSING_CODES = re.compile(
 )
 _BEDROCK_MODEL_ERROR = 424
 _GEMINI_RETRY_DELAY = re.compile(r"""retryDelay['"]: *['"](\d+(?:\.\d+)?)s""")
+_LONG_WORD = re.compile(r"[\w.-]{20,}")
 _CREDENTIAL_HEADER = re.compile(r"(authorization|cookie|key|secret|token)$", re.IGNORECASE)
 
 
@@ -90,13 +91,13 @@ def reported_error(body: object, response: Any = None) -> GatewayError:
 
 
 @contextmanager
-def translated_errors(*keys: object, key_shape: re.Pattern[str] | None = None) -> Iterator[list[object]]:
+def translated_errors(keys: Callable[[], list[object]], *, is_key_hidden: bool = False) -> Iterator[list[object]]:
     """Let only `TimeoutError` and `GatewayError` out, and the `InvalidInputError` for what was never sent.
 
-    `keys` are scrubbed from the error. So are the credentials of the request that failed, and any that the caller
-    adds to the list that it is given. Where the error doesn't show that request, so is whatever has `key_shape`.
+    What `keys` gives is scrubbed from the error. So are the credentials of the request that failed, and any that the
+    caller adds to the list that it is given. If the key can't be learned, so is each word that may be one.
     """
-    secrets = list(keys)
+    secrets = keys()
     unrelated = sys.exception()  # the caller may be handling an earlier call's error
     try:
         yield secrets
@@ -106,10 +107,17 @@ def translated_errors(*keys: object, key_shape: re.Pattern[str] | None = None) -
         if is_timeout(error):
             raise TimeoutError from None
         chain = _chain(error, unrelated)
-        if key_shape and not any(_credentials_sent(chain)):
-            secrets += key_shape.findall(str(error))
+        secrets += keys()  # A client may have fetched a new one for this request.
+        if (is_key_hidden or _has_unknown_key(chain, secrets)) and not any(_credentials_sent(chain)):
+            secrets += _LONG_WORD.findall(" ".join(f"{each} {getattr(each, 'body', '')}" for each in chain))
         scrubbed = _gateway_error(chain, secrets)
         raise scrubbed from scrubbed.__cause__
+
+
+def _has_unknown_key(chain: list[BaseException], secrets: list[object]) -> bool:
+    """OpenAI's SDK always sends a key, and takes it out of an error's request. With a token, `api_key` is a note."""
+    is_known = any(each and not str(each).startswith("<") for each in secrets)
+    return not is_known and any("OpenAIError" in _class_names(each) for each in chain)
 
 
 def is_timeout(error: BaseException) -> bool:
@@ -128,10 +136,10 @@ def stop_behind(error: BaseException, unrelated: BaseException | None) -> Stop |
     return None
 
 
-def credentials_in(headers: Mapping[str, str | bytes]) -> list[str]:
+def credentials_in(headers: Mapping[str, object]) -> list[str]:
     found = []
     for name, value in headers.items():
-        if _CREDENTIAL_HEADER.search(name):
+        if _CREDENTIAL_HEADER.search(name) and isinstance(value, str | bytes):
             text = value.decode() if isinstance(value, bytes) else value
             found.append(text.strip().rpartition(" ")[2])  # without a scheme, such as "Bearer"
     return found

@@ -41,6 +41,13 @@ class SseGateway(BaseGateway):
     @abstractmethod
     def _read(self, body: bytes) -> ModelReply: ...
 
+    def _keys(self) -> list[object]:
+        keys: list[object] = [*credentials_in(self._arguments.get("extra_headers", {}))]
+        for client in filter(None, (self._client, self._async_client)):
+            keys += [getattr(client, name, None) for name in ("api_key", "auth_token")]
+            keys += credentials_in(client.default_headers)
+        return keys
+
     def _complete(self, call: Call) -> ModelReply:
         return self._read(_opened(call, self._send(self._client, call.request, stream=False)).content)
 

@@ -191,3 +191,12 @@ def test_an_azure_token_is_scrubbed(provider, credential, stream):
     error = error_of(OpenAIChatGateway(client, "m"), stream=stream)
     assert "Bad token" in str(error)
     assert KEY not in f"{error} {error.__cause__}"
+
+
+@pytest.mark.parametrize("is_fetched", [False, True])
+def test_a_known_key_is_scrubbed_and_other_long_words_stay(provider, is_fetched):
+    provider.says({"error": {"message": f"Bad key {KEY} in request req_0123456789abcdefghij"}}, 401)
+    client = openai.OpenAI(base_url=provider.url, api_key=(lambda: KEY) if is_fetched else KEY, max_retries=0)
+    error = error_of(OpenAIChatGateway(client, "m"))
+    assert KEY not in f"{error} {error.__cause__}"
+    assert "req_0123456789abcdefghij" in str(error)

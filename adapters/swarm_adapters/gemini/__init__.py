@@ -1,6 +1,5 @@
 """Gemini's generateContent, on the official `google-genai` SDK or over plain HTTP."""
 
-import re
 from collections.abc import AsyncGenerator, Generator
 from typing import Any, cast
 
@@ -14,8 +13,6 @@ from swarm_adapters.gemini.settings import is_before_gemini_3
 from swarm_adapters.gemini.transport import HttpTransport, SdkTransport, wire_form
 from swarm_adapters.output_tool import OutputTool
 from swarm_runtime import FEATURES, InvalidInputError, ModelReply, ModelRequest
-
-_LONG_WORD = re.compile(r"[\w.-]{20,}")
 
 
 class GeminiGateway(BaseGateway):
@@ -59,7 +56,7 @@ class GeminiGateway(BaseGateway):
             raise InvalidInputError(f"an option is refused: {error}") from None
         # The SDK's client doesn't show its key, and an httpx2 client's `auth` may add one. Only an HTTP error then
         # carries it, so any other error loses each word that may be a key.
-        self._key_shape = None if self._transport.keys else _LONG_WORD
+        self._is_key_hidden = not self._transport.keys
 
     def _complete(self, call: Call) -> ModelReply:
         body = self._transport.post(self._body(call.request), call.request.timeout)
