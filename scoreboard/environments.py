@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +22,7 @@ class Environment:
         return self.pins.stem
 
     def install(self):
-        run(["uv", "venv", "--quiet", "--allow-existing", self.folder])
+        run(["uv", "venv", "--quiet", "--allow-existing", "--python", sys.executable, self.folder])
         kit = HERE.parent
         run(["uv", "pip", "install", "--quiet", "--python", self.folder, "--editable", kit, "--requirement", self.pins])
         if (packages := self.pins.with_suffix(".json")).exists():

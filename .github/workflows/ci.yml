@@ -11,9 +11,14 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: |
-            3.13
-            3.12
             3.11
+            3.12
+            3.13
+            3.14
+            3.15
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 26
       - run: sudo apt-get update && sudo apt-get install -y redis-server
       - run: pip install tox tox-uv
       - run: tox run-parallel --parallel-no-spinner

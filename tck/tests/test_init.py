@@ -163,7 +163,7 @@ def test_a_broken_ini_file_is_named(pytester, capsys):
 
 
 def test_the_workflows_use_no_action_that_needs_node_20(pytester):
-    first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-artifact": 6}
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "setup-node": 5, "upload-artifact": 6}
     workflows = init(pytester.path, {})[".github/workflows/swarm-tck.yml"]
     workflows += (ROOT / ".github/workflows/ci.yml").read_text()
     for action, version in re.findall(r"actions/([\w-]+)@v(\d+)", workflows):

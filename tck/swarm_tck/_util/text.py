@@ -13,6 +13,12 @@ def short(text: str, most: int = LONGEST_TEXT) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def same_start(first: str, second: str) -> int:
+    """Count the characters that two texts begin with alike."""
+    differences = (at for at, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
+    return next(differences, min(len(first), len(second)))
+
+
 def visible(line: str) -> str:
     """Name each character that can't be seen, in a way that can't be taken for one of JSON's escapes."""
     return line if line.isprintable() else "".join(c if c.isprintable() else f"<U+{ord(c):04X}>" for c in line)

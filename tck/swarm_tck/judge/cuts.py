@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
 
 from swarm_runtime import ToolResult
+from swarm_tck._util.text import same_start
 from swarm_tck.judge import tolerances
 from swarm_tck.judge.checks import Check, Place, Quoted
 from swarm_tck.judge.kinds import Kind
@@ -32,7 +32,7 @@ def check(place: Place, wanted: DelegateResult, result: ToolResult, where: str) 
 
 
 def _check_cut(place: Place, answer: str, seen: str, limit: int, where: str) -> Iterator[Check]:
-    kept, size, end = commonprefix([answer, seen]), len(seen.encode(errors="replace")), Quoted(seen[-80:])
+    kept, size, end = answer[: same_start(answer, seen)], len(seen.encode(errors="replace")), Quoted(seen[-80:])
     marker = seen[len(kept) :]
     if kept in (answer, ""):
         yield place.failed(Kind.CUT_LENGTH, where, f"the start of the answer, cut to {limit} bytes", end)

@@ -4,11 +4,10 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from os.path import commonprefix
 
 from swarm_runtime import ModelRequest, Redactor, dump_history
 from swarm_tck._util.python_source import SourceWriter
-from swarm_tck._util.text import printable, visible
+from swarm_tck._util.text import printable, same_start, visible
 from swarm_tck.judge import wording
 from swarm_tck.judge.kinds import Kind
 from swarm_tck.judge.wording import Failed
@@ -134,7 +133,7 @@ def _excerpt(failed: Failed, traffic: Traffic) -> str:
     elif traffic.status != 200 and not is_of_request:
         position = 0
     elif mismatch.values and all(isinstance(each, str) for each in mismatch.values):
-        same = len(commonprefix([mismatch.expected, mismatch.seen]))
+        same = same_start(mismatch.expected, mismatch.seen)
         sought = (mismatch.seen if is_of_request else mismatch.expected)[max(0, same - 2) : same + 4]
         position = body.rfind(json.dumps(sought, ensure_ascii=False)[1:-1]) if sought.strip() else -1
     if position < 0 or traffic.is_binary:

@@ -4,12 +4,11 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from os.path import commonprefix
 from typing import Any
 
 from swarm_runtime import Redactor
 from swarm_tck._util.differences import describe
-from swarm_tck._util.text import LONGEST_TEXT, short
+from swarm_tck._util.text import LONGEST_TEXT, same_start, short
 from swarm_tck.judge.checks import Mismatch, Quoted
 from swarm_tck.judge.kinds import Kind
 from swarm_tck.judge.symptoms import symptom_of
@@ -87,7 +86,7 @@ def violation_of(requirement: str, failed: Failed) -> Violation:
     mismatch, place, redactor = failed.mismatch, failed.mismatch.place, redactor_for(failed.trace)
     sides = [mismatch.expected, mismatch.seen]
     hidden = [redactor.text(side) for side in sides]
-    start = max(0, len(commonprefix(hidden)) - _BEFORE_DIFFERENCE)
+    start = max(0, same_start(*hidden) - _BEFORE_DIFFERENCE)
     expected, seen = (
         _excerpt(text, start) if isinstance(side, Quoted) else short(text)
         for side, text in zip(sides, hidden, strict=True)
