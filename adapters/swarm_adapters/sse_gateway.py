@@ -32,6 +32,9 @@ class SseGateway(BaseGateway):
         self._client, self._async_client = client, async_client
         self._model = self.model_name = model
         self._options, self._arguments = split_options(options, self.sdk_arguments)
+        self._clients = [each for each in (client, async_client) if each is not None]
+        headers = [self._arguments.get("extra_headers", {}), *(each.default_headers for each in self._clients)]
+        self._keys_in_headers = [key for each in headers for key in credentials_in(each)]
         self._offer_only(sync=client is not None, asynchronous=async_client is not None)
 
     @abstractmethod
@@ -42,11 +45,8 @@ class SseGateway(BaseGateway):
     def _read(self, body: bytes) -> ModelReply: ...
 
     def _keys(self) -> list[object]:
-        keys: list[object] = [*credentials_in(self._arguments.get("extra_headers", {}))]
-        for client in filter(None, (self._client, self._async_client)):
-            keys += [getattr(client, name, None) for name in ("api_key", "auth_token")]
-            keys += credentials_in(client.default_headers)
-        return keys
+        own = [getattr(client, name, None) for client in self._clients for name in ("api_key", "auth_token")]
+        return [*own, *self._keys_in_headers]
 
     def _complete(self, call: Call) -> ModelReply:
         return self._read(_opened(call, self._send(self._client, call.request, stream=False)).content)
