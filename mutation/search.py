@@ -63,8 +63,12 @@ class Search:
             self.note_kill(crowd[0], killer)
         elif killer:
             self._sift_halves(crowd, [killer])
-            if rest := self.alive(crowd):
-                self._sift(rest, cases[cases.index(killer) + 1 :])
+            rest, later = self.alive(crowd), cases[cases.index(killer) + 1 :]
+            if len(rest) == len(crowd):
+                # They fail only together, and would go on to fail most of the later cases too.
+                self._sift_halves(rest, later)
+            elif rest:
+                self._sift(rest, later)
 
     def _sift_halves(self, crowd: list[Mutant], cases: list[str]) -> None:
         if middle := len(crowd) // 2:
