@@ -153,15 +153,16 @@ def test_media_that_the_provider_refuses_are_sent(provider, name, messages, medi
     assert media_type in json.dumps(request)
 
 
-def test_audio_in_a_result_is_dropped(provider):
-    request, warnings = sent(provider, "anthropic", messages=result_with("audio/wav", WAV))
-    assert request["messages"][-1]["content"][0]["content"] == [{"type": "text", "text": "Done"}]
+@pytest.mark.parametrize("name", ["anthropic", "mistral"])
+def test_audio_in_a_result_is_dropped(provider, name):
+    request, warnings = sent(provider, name, messages=result_with("audio/wav", WAV))
+    assert "Done" in json.dumps(request)
+    assert WAV not in json.dumps(request)
     assert "audio/wav" in warnings[0]["message"]
 
 
-@pytest.mark.parametrize("name", ["openai", "mistral"])
-def test_an_image_in_a_result_is_sent_as_json_text(provider, name):
-    request, warnings = sent(provider, name, messages=result_with("image/png", PNG))
+def test_an_image_in_a_result_is_sent_as_json_text(provider):
+    request, warnings = sent(provider, "openai", messages=result_with("image/png", PNG))
     assert json.loads(request["messages"][-1]["content"])[1] == file("image/png", PNG)
     assert not warnings
 

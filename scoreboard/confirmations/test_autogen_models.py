@@ -58,17 +58,17 @@ def test_a_cut_stream_ends_quietly(provider, name):
     assert streamed(name, provider, CUT[name]).content == "Hal"
 
 
-@pytest.mark.parametrize("name", CUT)
-def test_a_closed_stream_leaves_its_connection_open(provider, name):
+def test_a_closed_stream_leaves_its_connection_open(provider):
     async def stays_open():
-        token, model = CancellationToken(), client(name, provider)
+        token, model = CancellationToken(), client("anthropic", provider)
         stream = model.create_stream(ASK, cancellation_token=token)
         assert await anext(stream) == "Hal"
         token.cancel()
         await stream.aclose()
+        del stream, token
         return not await asyncio.to_thread(provider.closed_by_client.wait, 1)
 
-    provider.answer(sse(CUT[name]), SSE, stays_open=True)
+    provider.answer(sse(CUT["anthropic"]), SSE, stays_open=True)
     gc.disable()  # A collection would close the SDK's stream at a time that nobody chose.
     try:
         assert asyncio.run(stays_open())

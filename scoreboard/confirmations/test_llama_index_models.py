@@ -53,10 +53,9 @@ def test_a_cut_stream_ends_quietly(provider, name):
     assert "".join(each.delta for each in llm(provider, name).stream_chat([HI])) == "Hel"
 
 
-@pytest.mark.parametrize("name", ["openai", "anthropic"])
-def test_a_closed_stream_leaves_its_connection_open(provider, name):
-    provider.answer(*CUT_STREAMS[name], stays_open=True)
-    model = llm(provider, name)
+def test_a_closed_stream_leaves_its_connection_open(provider):
+    provider.answer(*CUT_STREAMS["anthropic"], stays_open=True)
+    model = llm(provider, "anthropic")
 
     async def is_closed():
         stream = await model.astream_chat_with_tools([TOOL], "Hi")

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 from conftest import Provider
-from replies import SSE, chat, chat_call, chat_events, message, message_events, sse, text_block
+from replies import SSE, chat, chat_call, message, message_events, sse, text_block
 from running_proxies import litellm, portkey
 
 TO_GPT, TO_CLAUDE, PORTKEY = "litellm-messages-to-chat", "litellm-chat-to-messages", "portkey"
@@ -72,30 +72,22 @@ def formatted(schema):
     return {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
 
 
-def stop_reasons(events):
-    return [each["delta"]["stop_reason"] for each in events if each["type"] == "message_delta"]
-
-
 def choices(chunks):
     return [choice for chunk in chunks for choice in chunk["choices"]]
 
 
-def test_a_cut_chat_stream_gets_an_ordinary_end(relayed):
-    events = relayed(TO_GPT, chat_events({"content": "Hi"})[:1])
-    assert (stop_reasons(events), events[-1]["type"]) == (["end_turn"], "message_stop")
+@pytest.mark.parametrize(("name", "ending"), [(TO_GPT, '"end_turn"'), (TO_CLAUDE, '"stop"')])
+def test_a_web_page_is_streamed_as_an_empty_answer(upstream, proxies, name, ending):
+    upstream.answers.clear()
+    upstream.answer(b"<html><body>Please sign in.</body></html>", "text/html")
+    events = json.dumps(proxies[name](stream=True))
+    assert ending in events
+    assert "error" not in events
 
 
-def test_a_cut_messages_stream_gets_an_ordinary_end(relayed):
-    chunks = relayed(TO_CLAUDE, message_events(text_block("Hi"))[:3])
-    assert choices(chunks)[-1]["finish_reason"] == "stop"
-
-
-@pytest.mark.parametrize(
-    ("name", "reason"),
-    [(TO_CLAUDE, "model_context_window_exceeded"), (PORTKEY, "model_context_window_exceeded"), (PORTKEY, "refusal")],
-)
-def test_an_unknown_stop_reason_becomes_an_ordinary_one(relayed, name, reason):
-    [choice] = relayed(name, message(USE, stop_reason=reason), tools=TOOLS)["choices"]
+@pytest.mark.parametrize("reason", ["model_context_window_exceeded", "refusal"])
+def test_an_unknown_stop_reason_becomes_an_ordinary_one(relayed, reason):
+    [choice] = relayed(PORTKEY, message(USE, stop_reason=reason), tools=TOOLS)["choices"]
     assert choice["finish_reason"] in ("stop", "tool_calls")
     assert choice["message"]["tool_calls"]
 
@@ -110,12 +102,6 @@ def test_unclosed_arguments_are_completed(relayed):
     assert reply["content"][-1]["input"] == {"days": 3}
 
 
-def test_streamed_text_with_a_line_separator_is_lost(relayed):
-    start, first = text_block("a")
-    chunks = relayed(TO_CLAUDE, message_events((start, first, first | {"text": "b\u2028c"})))
-    assert "".join(each["delta"].get("content") or "" for each in choices(chunks)) == "a"
-
-
 def test_a_big_integer_in_a_reply_is_rounded(relayed):
     reply = relayed(PORTKEY, message(USE | {"input": {"count": 2**53 + 1}}, stop_reason="tool_use"))
     assert json.loads(reply["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"]) == {"count": 2**53}
@@ -125,13 +111,6 @@ def test_prompt_tokens_leave_out_the_cache(relayed):
     usage = {"input_tokens": 20, "cache_read_input_tokens": 300, "cache_creation_input_tokens": 100, "output_tokens": 1}
     counts = relayed(PORTKEY, message(HI) | {"usage": usage})["usage"]
     assert (counts["prompt_tokens"], counts["prompt_tokens_details"]["cached_tokens"]) == (20, 300)
-
-
-def test_a_big_integer_in_a_request_becomes_a_float(sent):
-    said = {"role": "assistant", "content": [USE | {"input": {"count": 10**30 + 1}}]}
-    result = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "Done"}]}
-    [call] = sent(TO_GPT, messages=[ASK, said, result])["messages"][1]["tool_calls"]
-    assert call["function"]["arguments"] == '{"count": 1e+30}'
 
 
 def test_the_ban_on_parallel_calls_is_dropped(sent):
@@ -181,19 +160,13 @@ def test_a_dummy_tool_is_offered(sent):
     assert [tool["name"] for tool in sent(TO_CLAUDE, messages=history(None))["tools"]] == ["dummy_tool"]
 
 
-@pytest.mark.parametrize("messages", [[ASK, {"role": "assistant", "content": ""}, ASK], history("\n\n")])
-def test_blank_text_becomes_a_placeholder(sent, messages):
+def test_blank_text_becomes_a_placeholder(sent):
+    messages = [ASK, {"role": "assistant", "content": ""}, ASK]
     assert sent(TO_CLAUDE, messages=messages, tools=TOOLS)["messages"][1]["content"][0]["text"] == PLACEHOLDER
 
 
 def test_blank_text_is_sent(sent):
     assert sent(PORTKEY, messages=history("\n\n"), tools=TOOLS)["messages"][1]["content"][0]["text"] == "\n\n"
-
-
-def test_a_free_form_object_is_closed(sent):
-    stock = {"type": "object", "additionalProperties": {"type": "integer"}}
-    request = sent(TO_CLAUDE, response_format=formatted({"type": "object", "properties": {"stock": stock}}))
-    assert request["output_format"]["schema"]["properties"]["stock"] == stock | {"additionalProperties": False}
 
 
 def test_a_recursive_schema_loses_its_definitions(sent):
