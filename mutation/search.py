@@ -12,6 +12,7 @@ class Search:
     def __init__(self, trials: Trials) -> None:
         self.killers: dict[Mutant, str] = {}
         self.unloadable: set[Mutant] = set()
+        self._tried_alone: set[Mutant] = set()
         self._trials = trials
         self._cases = sorted(trials.durations, key=trials.durations.__getitem__)
         self._kills: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -41,7 +42,7 @@ class Search:
     def _go_round(self, mutants: list[Mutant], *, alone: bool) -> None:
         """They share runs, but each kill is made alone."""
         crowds: list[list[Mutant]] = []
-        for mutant in self.alive(mutants):
+        for mutant in self._to_try(mutants):
             crowd = next((crowd for crowd in crowds if not alone and not any(map(mutant.overlaps, crowd))), [])
             crowds += [] if crowd else [crowd]
             crowd.append(mutant)
@@ -49,21 +50,34 @@ class Search:
             print(f"group {number} of {len(crowds)}: {len(crowd)} mutants", flush=True)
             self._sift(crowd, [case for case in self._cases if any(self._reaches(case, each) for each in crowd)])
 
+    def _to_try(self, mutants: list[Mutant]) -> list[Mutant]:
+        return [mutant for mutant in self.alive(mutants) if mutant not in self._tried_alone]
+
+    def _try_alone(self, mutant: Mutant) -> None:
+        """It keeps a case from being judged. That is no kill, but in a shared run it would hide the others."""
+        self._tried_alone.add(mutant)
+        if killer := self._trials.first_failure(
+            [mutant], [each for each in self._cases if self._reaches(each, mutant)]
+        ):
+            self.note_kill(mutant, killer)
+
     def _reaches(self, case: str, mutant: Mutant) -> bool:
         return not mutant.function or case in self._trials.coverage[mutant.file, mutant.function]
 
     def _sift(self, crowd: list[Mutant], cases: list[str]) -> None:
         try:
-            killer = self._trials.first_failure(crowd, cases)
+            killer = self._trials.first_failure(crowd, cases, or_unjudged=len(crowd) > 1)
         except MutantImportError:
             self.unloadable.update(crowd if len(crowd) == 1 else ())
             self._sift_halves(crowd, cases)
             return
         if killer and len(crowd) == 1:
             self.note_kill(crowd[0], killer)
+        elif len(crowd) == len(cases) == 1 and self._trials.first_failure(crowd, cases, or_unjudged=True):
+            self._try_alone(crowd[0])
         elif killer:
             self._sift_halves(crowd, [killer])
-            rest, later = self.alive(crowd), cases[cases.index(killer) + 1 :]
+            rest, later = self._to_try(crowd), cases[cases.index(killer) + 1 :]
             if len(rest) == len(crowd):
                 # They fail only together, and would go on to fail most of the later cases too.
                 self._sift_halves(rest, later)

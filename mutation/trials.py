@@ -45,6 +45,7 @@ _ORACLE_SWARM = swarm_runtime.Swarm
 _FILENAME_PREFIX = "subject:"
 _CPU_TIMEOUT_SECONDS = 3  # A case is timed by its CPU, so that a busy machine is not taken for a hang.
 _SURVIVED, _IMPORT_FAILED = -1, -2
+_FAILING = ("fail", "error", "not-run")
 _FORK = get_context("fork")
 
 
@@ -70,10 +71,13 @@ class Trials:
         if failed := self.first_failure([], list(self.durations)):
             sys.exit(f"the unmutated code fails {failed} in a child process")
 
-    def first_failure(self, mutants: Sequence[Mutant], case_ids: Sequence[str]) -> str | None:
+    def first_failure(
+        self, mutants: Sequence[Mutant], case_ids: Sequence[str], *, or_unjudged: bool = False
+    ) -> str | None:
         """The first case that fails, or hangs, with all of these mutants in place."""
         progress = _FORK.RawValue("i", _IMPORT_FAILED)
-        child = _FORK.Process(target=self._run_in_child, args=(mutants, case_ids, progress))
+        verdicts = (*_FAILING, "unsupported", "crash") if or_unjudged else _FAILING
+        child = _FORK.Process(target=self._run_in_child, args=(mutants, case_ids, verdicts, progress))
         child.start()
         child.join()
         if child.exitcode not in (0, -signal.SIGPROF):
@@ -82,7 +86,9 @@ class Trials:
             raise MutantImportError
         return None if progress.value == _SURVIVED else str(case_ids[progress.value])
 
-    def _run_in_child(self, mutants: Sequence[Mutant], case_ids: Sequence[str], progress: Any) -> None:
+    def _run_in_child(
+        self, mutants: Sequence[Mutant], case_ids: Sequence[str], verdicts: Sequence[str], progress: Any
+    ) -> None:
         try:
             subject, job_subject = _load_subjects(self._gateway, mutants)
         except Exception:
@@ -95,7 +101,8 @@ class Trials:
         cases = {case.id: (each, case) for each in (suite, suite_for(job_subject, _SETTINGS)) for case in each.cases}
         for progress.value, case_id in enumerate(case_ids):
             signal.setitimer(signal.ITIMER_PROF, _CPU_TIMEOUT_SECONDS)
-            if _fails(*cases[case_id]) and _fails(*cases[case_id]):  # It must fail twice, so no flake counts.
+            # It must fail twice, so no flake counts.
+            if _verdict(*cases[case_id]) in verdicts and _verdict(*cases[case_id]) in verdicts:
                 os._exit(0)
         progress.value = _SURVIVED
         os._exit(0)
@@ -119,12 +126,12 @@ class Trials:
         threading.settrace(None)
 
 
-def _fails(suite: Suite, case: Case) -> bool:
+def _verdict(suite: Suite, case: Case) -> str:
     try:
-        return suite.run(case).verdict in ("fail", "error", "not-run")
+        return suite.run(case).verdict
     except Exception as error:  # A crash of the kit doesn't count as a kill.
         print(f"the kit crashed in {case.id}: {error!r}", flush=True)
-        return False
+        return "crash"
 
 
 def _load_subjects(gateway: str, mutants: Sequence[Mutant]) -> list[Any]:
