@@ -79,6 +79,15 @@ REFUSED = [
     ({"temperature": 2.5}, "WIRE-02"),
     ({"stop": list("abcde")}, "WIRE-02"),
     (tool() | {"tool_choice": "any"}, "WIRE-02"),
+    (tool(name="a") | {"tool_choice": {"function": {"name": "a"}}}, "OPTION-03"),
+    (
+        {
+            "messages": [
+                USER | {"content": [{"type": "file", "file": {"file_data": "data:application/pdf;base64,AA=="}}]}
+            ]
+        },
+        "MEDIA-01",
+    ),
     (MANY_TOOLS, "WIRE-02"),
     (tool(parameters={"type": "object", "anyOf": [{"required": ["a"]}]}), "WIRE-02"),
     (tool(parameters={"type": "object", "properties": {"a": {"type": "array", "prefixItems": [{}]}}}), "WIRE-02"),

@@ -59,6 +59,7 @@ REFUSED = [
     ("WIRE-02", read(USER, max_output_tokens=15)),
     ("WIRE-02", read(USER, stream=True, stream_options={"include_usage": True})),
     ("WIRE-02", read(USER, temperature=0)),
+    ("MEDIA-01", read(USER | {"content": [{"type": "input_file", "file_data": "data:application/pdf;base64,AA=="}]})),
 ]
 
 

@@ -273,3 +273,15 @@ AT_OPENAI.add(
 AT_OPENAI.add(
     "a document is a part of the type `file`", _SDK_TYPES, _parts_where("document_url", lambda value: True), "MEDIA-01"
 )
+AT_OPENAI.add(
+    "a document's bytes come with a `filename`",
+    "https://github.com/openai/openai-agents-python/pull/1513",
+    _parts_where("file", lambda value: value.get("file_data") and not value.get("filename")),
+    "MEDIA-01",
+)
+AT_OPENAI.add(
+    "a choice that names a tool has the type `function`",
+    _SDK_TYPES,
+    at("tool_choice", lambda request: request.named_tools and request.body["tool_choice"].get("type") != "function"),
+    "OPTION-03",
+)

@@ -117,10 +117,14 @@ def _unstored(request: WireRequest) -> Iterator[str]:
         )(request)
 
 
-def _has_wrong_part(item: dict[str, Any]) -> bool:
+def _parts_of(item: dict[str, Any]) -> list[dict[str, Any]]:
     parts = item.get({"message": "content", "function_call_output": "output"}.get(item["type"], ""))
+    return parts if isinstance(parts, list) else []
+
+
+def _has_wrong_part(item: dict[str, Any]) -> bool:
     wrong = ("text", "input_text") if item.get("role") == "assistant" else ("text", "output_text", "refusal")
-    return isinstance(parts, list) and any(part["type"] in wrong for part in parts)
+    return any(part["type"] in wrong for part in _parts_of(item))
 
 
 AT_OPENAI.add(
@@ -243,4 +247,10 @@ AT_OPENAI.add(
     _SDK_TYPES,
     at("text.format", lambda request: request.output_schema and not request.body["text"]["format"].get("name")),
     "OUTPUT-01",
+)
+AT_OPENAI.add(
+    "a document's bytes come with a `filename`",
+    "https://github.com/laravel/ai/pull/324",
+    _items(lambda item: any(part.get("file_data") and not part.get("filename") for part in _parts_of(item))),
+    "MEDIA-01",
 )
