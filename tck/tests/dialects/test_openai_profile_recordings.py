@@ -20,7 +20,6 @@ NOT_REFUSED = {
     RESPONSES: {
         b"unsupported_file": MEDIA,
         b"file type to be a supported format": MEDIA,
-        b"Invalid file data": MEDIA,
         b"model_not_found": "it is about which models exist, and not about the request's form",
     },
 }
