@@ -8,8 +8,11 @@ from swarm_tck.cases.generation import Depth
 @pytest.mark.parametrize(
     ("variant", "dialect"),
     [
-        pytest.param(each, dialect, id=f"{each.name}-{dialect}", marks=[pytest.mark.thorough] if at else [])
-        for each in CATALOGUE
+        # The usual run has every other subject, in one dialect.
+        pytest.param(
+            each, dialect, id=f"{each.name}-{dialect}", marks=[pytest.mark.thorough] if at or number % 2 else []
+        )
+        for number, each in enumerate(CATALOGUE)
         for at, dialect in enumerate(each.dialects)
     ],
 )
