@@ -1,12 +1,14 @@
 """A run doesn't sit through a subject's back-off, nor wait in full twice for the same thing."""
 
 import asyncio
+import json
 import time
 from dataclasses import replace
 
 import anyio
 import pytest
 from broken import CATALOGUE
+from broken.runtimes_life import AsksOnceMoreAfterTheEnd
 from harness import bundled, ids_with, report_on, violations
 from openai import OpenAI
 
@@ -68,3 +70,11 @@ def test_a_connection_that_stays_open_is_still_found_in_later_cases():
     defect = next(each for each in CATALOGUE if each.requirement == "STREAM-06")
     report = report_on(defect.subject(defect.dialects[0]), "stream/cancel", "life/resume-cancelled", timeout=3)
     assert [case.verdict for case in report.cases if case.verdict != "not-run"] == ["fail", "fail"]
+
+
+def test_a_late_request_is_not_blamed_on_the_next_run(tmp_path):
+    runs = [{"replies": [{"text": "One."}]}, {"replies": [{"text": "Two."}]}]
+    scenario = {"id": "own/two-runs", "agents": [{"id": "solo"}], "runs": runs, "watch": ["afterwards"]}
+    (tmp_path / "two.json").write_text(json.dumps({"format": 1, **scenario}))
+    report = report_on(AsksOnceMoreAfterTheEnd.subject("openai-chat"), "own/two-runs", scenarios=[tmp_path])
+    assert {each.split()[1] for each in violations(report)} == {"LIFE-10"}

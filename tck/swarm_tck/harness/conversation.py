@@ -19,7 +19,7 @@ from swarm_runtime.features import declared_features
 from swarm_tck._util.errors import KitError
 from swarm_tck.dialects import dialect_of
 from swarm_tck.harness import backoff
-from swarm_tck.harness.execution import Execution
+from swarm_tck.harness.execution import Execution, wait_for_late_work
 from swarm_tck.harness.gateway import GATEWAY_METHODS, SingleCall, WatchedGateway
 from swarm_tck.harness.host import STARTUP_FACTOR, Harness, check_glue, traced
 from swarm_tck.harness.logs import captured
@@ -38,7 +38,6 @@ from swarm_tck.subjects.conversation import ConversationSubject, RuntimeSubject
 _GREETING = Scenario(id="greeting", agents=[Agent(id="greeter")], runs=[Run(replies=[Reply(text="Hello.")])])
 _HANDOVERS = (ThreadPoolExecutor.submit.__code__, asyncio.run_coroutine_threadsafe.__code__)
 _OPTIONS_REMEMBERED = 200
-_LINGER_SECONDS = 0.1  # That nothing more comes can only be shown by waiting.
 
 
 class ConversationHarness(Harness):
@@ -99,7 +98,7 @@ class ConversationHarness(Harness):
                 if execution.hung_after:
                     break
             if "afterwards" in scenario.watch:
-                self.call(lambda loop: loop.run_until_complete(asyncio.sleep(_LINGER_SECONDS)))
+                self.call(wait_for_late_work)
         finally:
             self.scripts.close_all()
         return [each.trace() for each in executions if not each.script.inexpressible]

@@ -21,6 +21,8 @@ from swarm_tck.model.trace import GatewayCall, GatewayFacts, RunTrace, Trace
 from swarm_tck.server.provider import POLL_SECONDS
 from swarm_tck.server.script import Progress, Script
 
+_LATE_WORK_SECONDS = 0.1
+
 
 @dataclass(slots=True, eq=False)
 class RunLog:
@@ -56,6 +58,8 @@ class Execution:
         earlier = None
         for batch in batches:
             first = batch[0]
+            if earlier and loop and "afterwards" in self.script.scenario.watch:
+                wait_for_late_work(loop)  # A late request of the run before would be taken for one of this run.
             self.script.current = first.progress
             saved = _resume(first.job, earlier) if first.progress.run.resume and earlier else None
             if loop and way.startswith("async"):
@@ -113,6 +117,11 @@ class Execution:
         job = Job(progress.prompt, deepcopy(run.context), run.limits, take_text, history)
         job.attachments, job.options = run.attachments, run.options
         return job
+
+
+def wait_for_late_work(loop: asyncio.AbstractEventLoop) -> None:
+    """Only waiting can show that nothing more comes."""
+    loop.run_until_complete(asyncio.sleep(_LATE_WORK_SECONDS))
 
 
 def _resume(job: Job, earlier: Outcome) -> str:

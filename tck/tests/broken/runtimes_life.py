@@ -1,13 +1,15 @@
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from threading import Timer
+from threading import Thread
 
 from toy_runtime import RunFailedError, Toy
 
 from broken.runtimes import breaks
 from swarm_runtime import GatewayError, ModelReply, Text
+from swarm_tck.harness.gateway import CURRENT_RUN
 
 
 @breaks("LIFE-01")
@@ -182,12 +184,17 @@ class IgnoresTheTimeout(Toy):
 @breaks("LIFE-10")
 class AsksOnceMoreAfterTheEnd(Toy):
     def answer(self, talk, reply):
+        progress, _ = CURRENT_RUN.get()
+
         def ask(request):
+            # On a busy machine, a fixed delay could end before the run does.
+            while not progress.is_over:
+                time.sleep(0.001)
             with suppress(GatewayError):
                 self.swarm.gateway.complete(request)
 
         if not talk.depth:
-            Timer(0.02, ask, [self.request(talk)]).start()
+            Thread(target=ask, args=[self.request(talk)], daemon=True).start()
         return super().answer(talk, reply)
 
 

@@ -136,9 +136,10 @@ case.run(Reply(text=DONE, failure=Failure(kind="stall")), limits=hasty, code="mo
 case = CASES.add("life/timeout-in-stream", "the stream falls silent", "LIFE-09", SOLO, ways=["stream"])
 case.run(Reply(text=DONE, failure=Failure(kind="stall-late")), limits=hasty, code="model_timeout")
 
-about = "nothing follows an answer or a failure"
-case = CASES.add("life/quiet-after-end", about, "LIFE-10", SOLO, watch=["afterwards"])
+case = CASES.add("life/quiet-after-end", "nothing follows an answer", "LIFE-10", SOLO, watch=["afterwards"])
 case.run(lookup(), DONE)
+
+case = CASES.add("life/quiet-after-failure", "nothing follows a failure", "LIFE-10", SOLO, watch=["afterwards"])
 case.run(Reply(failure=Failure()), code="model_failed")
 
 about = "a cancel while a tool call is on its way"
