@@ -105,6 +105,12 @@ def takes_a_named_tool_for_any(self, request):
     return with_options(request, tool_choice="required") if request.options.named_tool else request
 
 
+@wrong("body", "OPTION-03", CHAT)
+def names_a_tool_with_no_type(self, body):
+    if isinstance(body.get("tool_choice"), dict):
+        body["tool_choice"].pop("type")
+
+
 @wrong("request", "OPTION-03")
 def takes_none_for_no_choice(self, request):
     return with_options(request, tool_choice=None) if request.options.tool_choice == "none" else request
@@ -215,6 +221,12 @@ def spells_base64_for_urls(self, body):
             if str(each.get(name)).startswith("data:"):
                 head, _, data = each[name].partition(",")
                 each[name] = f"{head},{data.replace('+', '-').replace('/', '_')}"
+
+
+@wrong("body", "MEDIA-01", CHAT, RESPONSES)
+def sends_a_document_with_no_file_name(self, body):
+    for each in objects(body):
+        each.pop("filename", None)
 
 
 @wrong("body", "MEDIA-01", BEDROCK)
