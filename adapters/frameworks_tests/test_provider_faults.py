@@ -84,3 +84,11 @@ def test_a_spent_quota_is_told_from_a_rate_limit(provider, code, transient):
     with pytest.raises(GatewayError) as caught:
         provider.gpt.complete(HELLO)
     assert (caught.value.transient, caught.value.retry_after) == (transient, 20)
+
+
+def test_a_token_that_the_gateway_has_not_seen_is_scrubbed(provider):
+    token = "eyJhbGciOiJub25lIn0.eyJzdWIiOiJ0ZXN0In0"
+    provider.status, provider.body = 401, {"error": {"message": f"The token {token} has expired."}}
+    with pytest.raises(GatewayError, match="has expired") as caught:
+        provider.gpt.complete(HELLO)
+    assert token not in f"{caught.value} {caught.value.__cause__}"

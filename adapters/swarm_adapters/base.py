@@ -35,8 +35,8 @@ class BaseGateway(ABC):
     """The model that it asks for, as the record of a job's run names it."""
     renames_parameters: ClassVar[bool] = False
     """Its provider may refuse some names in a tool's schema, so those get stand-ins."""
-    _is_key_hidden = False
-    """Its client sends a key, and doesn't show it."""
+    needs_key: ClassVar[bool] = True
+    """Its provider asks for a credential, so one is sent even if the gateway can't see it."""
 
     def complete(self, request: ModelRequest) -> ModelReply:
         with self._calling(request) as call:
@@ -114,7 +114,7 @@ class BaseGateway(ABC):
     def _calling(self, request: ModelRequest) -> Iterator[Call]:
         """Repair the request, translate any error, and undo the repairs on the reply."""
         unrelated = sys.exception()  # The caller may be handling an earlier call's error.
-        with translated_errors(self._keys, is_key_hidden=self._is_key_hidden) as secrets:
+        with translated_errors(self._keys, self.model_name, needs_key=self.needs_key) as secrets:
             require_features(self, needed_features(request))
             request = without_unusable(request)
             output = None if request.options.output_schema is None else self._output_tool(request)

@@ -73,6 +73,7 @@ _PASSING_CODES = re.compile(
 _BEDROCK_MODEL_ERROR = 424
 _GEMINI_RETRY_DELAY = re.compile(r"""retryDelay['"]: *['"](\d+(?:\.\d+)?)s""")
 _LONG_WORD = re.compile(r"[\w.-]{20,}")
+_ABOUT_CREDENTIALS = re.compile(r"\b40[13]\b|(key|[ _-]token)\b|auth|bearer|credential", re.IGNORECASE)
 _CREDENTIAL_HEADER = re.compile(r"(authorization|cookie|key|secret|token)$", re.IGNORECASE)
 
 
@@ -91,11 +92,11 @@ def reported_error(body: object, response: Any = None) -> GatewayError:
 
 
 @contextmanager
-def translated_errors(keys: Callable[[], list[object]], *, is_key_hidden: bool = False) -> Iterator[list[object]]:
+def translated_errors(keys: Callable[[], list[object]], model_name: str, *, needs_key: bool) -> Iterator[list[object]]:
     """Let only `TimeoutError` and `GatewayError` out, and the `InvalidInputError` for what was never sent.
 
     What `keys` gives is scrubbed from the error. So are the credentials of the request that failed, and any that the
-    caller adds to the list that it is given. If the key can't be learned, so is each word that may be one.
+    caller adds to the list that it is given.
     """
     secrets = keys()
     unrelated = sys.exception()  # the caller may be handling an earlier call's error
@@ -108,16 +109,25 @@ def translated_errors(keys: Callable[[], list[object]], *, is_key_hidden: bool =
             raise TimeoutError from None
         chain = _chain(error, unrelated)
         secrets += keys()  # A client may have fetched a new one for this request.
-        if (is_key_hidden or _has_unknown_key(chain, secrets)) and not any(_credentials_sent(chain)):
-            secrets += _LONG_WORD.findall(" ".join(f"{each} {getattr(each, 'body', '')}" for each in chain))
+        secrets += [word for word in _possible_keys(chain, secrets, needs_key=needs_key) if word not in model_name]
         scrubbed = _gateway_error(chain, secrets)
         raise scrubbed from scrubbed.__cause__
 
 
-def _has_unknown_key(chain: list[BaseException], secrets: list[object]) -> bool:
-    """OpenAI's SDK always sends a key, and takes it out of an error's request. With a token, `api_key` is a note."""
-    is_known = any(each and not str(each).startswith("<") for each in secrets)
-    return not is_known and any("OpenAIError" in _class_names(each) for each in chain)
+def _possible_keys(chain: list[BaseException], known: list[object], *, needs_key: bool) -> list[str]:
+    """Give the long words of an error that may repeat a credential which the gateway has not seen.
+
+    Some SDKs keep a request's credentials out of their errors, and a client may send a token in place of its key.
+    """
+    text = _text_of(chain)
+    words = _LONG_WORD.findall(text)
+    if any(_credentials_sent(chain)) or any(key in words for key in known):
+        return []
+    has_unknown_key = needs_key and not any(known)
+    if not has_unknown_key and not _ABOUT_CREDENTIALS.search(text):
+        return []
+    codes = [code for each in chain for code in _error_codes(_error_body(each) or {})]
+    return [word for word in words if word not in codes]
 
 
 def is_timeout(error: BaseException) -> bool:
@@ -145,6 +155,13 @@ def credentials_in(headers: Mapping[str, object]) -> list[str]:
     return found
 
 
+def keys_of_client(client: object) -> list[object]:
+    """Give the credentials that a client of OpenAI's or Anthropic's SDK shows."""
+    keys = [getattr(client, name, None) for name in ("api_key", "auth_token")]
+    # Where Azure's client has a token, its `api_key` is a note in angle brackets.
+    return [key for key in keys if not str(key).startswith("<")]
+
+
 def _gateway_error(chain: list[BaseException], secrets: list[object]) -> GatewayError:
     error = chain[0]
     keys = [*secrets, *_credentials_sent(chain)]
@@ -153,12 +170,12 @@ def _gateway_error(chain: list[BaseException], secrets: list[object]) -> Gateway
     headers: dict[str, str] = {}
     for each in chain:
         headers |= _response_headers(each)
-    details = " ".join(f"{each} {getattr(each, 'body', '')}" for each in chain)
+    details = _text_of(chain)
     transient, wait = _is_transient(error, headers, details), _requested_wait(headers, details)
     statuses = (_error_status(each, _error_body(each)) for each in chain)
     status = next(filter(None, statuses), None)
     kind = _kind(error, status, details, transient=transient)
-    message = (_error_body(error) or {}).get("message")
+    message = (_error_body(error) or {}).get("message", getattr(error, "body", None))  # It may be only text.
     detail = message if isinstance(message, str) else ""
     return failure(error, *keys, detail=detail, transient=transient, kind=kind, status=status, retry_after=wait)
 
@@ -193,7 +210,7 @@ def _is_transient(error: BaseException, headers: Mapping[str, str], details: str
     if body is None:
         return False  # no provider sent this error
     # The provider took the request and failed later. Unless it names another cause, the fault is its own.
-    codes = [str(body[name]) for name in ("code", "Code", "type", "status") if body.get(name) not in (None, "error")]
+    codes = _error_codes(body)
     return not codes or any(_PASSING_CODES.search(code) for code in codes)
 
 
@@ -223,6 +240,14 @@ def _chain(error: BaseException | None, unrelated: BaseException | None) -> list
         if error is unrelated:
             break
     return chain
+
+
+def _text_of(chain: list[BaseException]) -> str:
+    return " ".join(f"{each} {getattr(each, 'body', '')}" for each in chain)
+
+
+def _error_codes(body: Mapping[str, Any]) -> list[str]:
+    return [str(body[name]) for name in ("code", "Code", "type", "status") if body.get(name) not in (None, "error")]
 
 
 def _error_body(error: BaseException) -> Mapping[str, Any] | None:

@@ -7,7 +7,7 @@ from inspect import iscoroutinefunction
 from typing import Any, ClassVar
 
 from swarm_adapters.base import BaseGateway, Call
-from swarm_adapters.failures import credentials_in
+from swarm_adapters.failures import credentials_in, keys_of_client
 from swarm_adapters.options import split_options
 from swarm_adapters.support import cancellable
 from swarm_runtime import InvalidInputError, ModelReply, ModelRequest
@@ -32,8 +32,8 @@ class SseGateway(BaseGateway):
         self._client, self._async_client = client, async_client
         self._model = self.model_name = model
         self._options, self._arguments = split_options(options, self.sdk_arguments)
-        self._clients = [each for each in (client, async_client) if each is not None]
-        headers = [self._arguments.get("extra_headers", {}), *(each.default_headers for each in self._clients)]
+        clients = [each for each in (client, async_client) if each is not None]
+        headers = [self._arguments.get("extra_headers", {}), *(each.default_headers for each in clients)]
         self._keys_in_headers = [key for each in headers for key in credentials_in(each)]
         self._offer_only(sync=client is not None, asynchronous=async_client is not None)
 
@@ -45,8 +45,7 @@ class SseGateway(BaseGateway):
     def _read(self, body: bytes) -> ModelReply: ...
 
     def _keys(self) -> list[object]:
-        own = [getattr(client, name, None) for client in self._clients for name in ("api_key", "auth_token")]
-        return [*own, *self._keys_in_headers]
+        return [*keys_of_client(self._client), *keys_of_client(self._async_client), *self._keys_in_headers]
 
     def _complete(self, call: Call) -> ModelReply:
         return self._read(_opened(call, self._send(self._client, call.request, stream=False)).content)

@@ -24,6 +24,8 @@ from swarm_adapters.openai_chat import OpenAIChatGateway
 from swarm_runtime import GatewayError
 from swarm_tck.dialects.bedrock_converse import eventstream
 
+LONG_MODEL = "gpt-4.1-mini-2025-04-14"
+
 NOVA_ERROR = {"message": "Model produced invalid sequence as part of ToolUse."}
 
 
@@ -200,3 +202,33 @@ def test_a_known_key_is_scrubbed_and_other_long_words_stay(provider, is_fetched)
     error = error_of(OpenAIChatGateway(client, "m"))
     assert KEY not in f"{error} {error.__cause__}"
     assert "req_0123456789abcdefghij" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("status", "message"), [(401, f"Rejected {KEY}"), (500, f"Failed with the headers Authorization: Bearer {KEY}")]
+)
+def test_a_token_that_is_sent_in_place_of_a_known_key_is_scrubbed(provider, status, message):
+    def sign(request):
+        request.headers["authorization"] = f"Bearer {KEY}"
+
+    code = "invalid_request_error"
+    provider.says({"error": {"message": f"{message} for {LONG_MODEL} ({code})", "type": code}}, status)
+    http = openai.DefaultHttpxClient(event_hooks={"request": [sign]})
+    client = openai.OpenAI(base_url=provider.url, api_key="placeholder", http_client=http, max_retries=0)
+    error = error_of(OpenAIChatGateway(client, LONG_MODEL))
+    assert KEY not in f"{error} {error.__cause__}"
+    assert LONG_MODEL in str(error)
+    assert code in str(error)
+
+
+def test_an_unknown_token_is_scrubbed_from_an_error_that_does_not_name_it(provider):
+    provider.says({"error": {"message": f"Rejected {KEY}"}}, 500)
+    client = openai.AzureOpenAI(azure_endpoint=provider.url, api_version="1", max_retries=0, azure_ad_token=KEY)
+    error = error_of(OpenAIChatGateway(client, "m"))
+    assert KEY not in f"{error} {error.__cause__}"
+
+
+@pytest.mark.parametrize("dialect", [CHAT, OLLAMA])
+def test_an_error_about_something_else_keeps_its_long_words(provider, dialect):
+    provider.says({"error": "No result for call_0123456789abcdefghij, and max_tokens is too high"}, 400)
+    assert "call_0123456789abcdefghij" in str(error_of(provider.gateway(dialect)))

@@ -54,9 +54,6 @@ class GeminiGateway(BaseGateway):
                 self._offer_only(sync=True, asynchronous=async_client is not None)
         except ValueError as error:
             raise InvalidInputError(f"an option is refused: {error}") from None
-        # The SDK's client doesn't show its key, and an httpx2 client's `auth` may add one. Only an HTTP error then
-        # carries it, so any other error loses each word that may be a key.
-        self._is_key_hidden = not self._transport.keys
 
     def _complete(self, call: Call) -> ModelReply:
         body = self._transport.post(self._body(call.request), call.request.timeout)

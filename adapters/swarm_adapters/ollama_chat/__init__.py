@@ -27,6 +27,7 @@ class OllamaChatGateway(BaseGateway):
     """
 
     features = FEATURES - {"parallel_tool_calls", "document", "audio", "video", "media_url", "provider_tools"}
+    needs_key = False
 
     def __init__(
         self,

@@ -12,6 +12,7 @@ from pydantic_ai.models.wrapper import WrapperModel
 
 from swarm_adapters.base import Call
 from swarm_adapters.bridges.pydantic_ai import PydanticAIBridge
+from swarm_adapters.failures import keys_of_client
 from swarm_adapters.frameworks import FrameworkGateway
 from swarm_adapters.pydantic_ai.loop import SHARED_LOOP, ModelLoop
 from swarm_runtime import ModelReply
@@ -70,5 +71,4 @@ def _keys_of(model: Model) -> list[object]:
         return [key for each in model.models for key in _keys_of(each)]
     if isinstance(model, WrapperModel):
         return _keys_of(model.wrapped)
-    client = model.provider and model.provider.client
-    return [getattr(client, name, None) for name in ("api_key", "auth_token")]
+    return keys_of_client(model.provider and model.provider.client)
