@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import time
 from dataclasses import replace
 
@@ -9,8 +10,8 @@ import anyio
 import pytest
 from broken import CATALOGUE
 from broken.runtimes_life import AsksOnceMoreAfterTheEnd
-from harness import bundled, ids_with, report_on, violations
-from openai import OpenAI
+from harness import bundled, explained, ids_with, report_on, violations
+from openai import InternalServerError, OpenAI, omit
 
 from swarm_runtime import GatewayError
 from swarm_tck import GatewaySubject
@@ -78,3 +79,38 @@ def test_a_late_request_is_not_blamed_on_the_next_run(tmp_path):
     (tmp_path / "two.json").write_text(json.dumps({"format": 1, **scenario}))
     report = report_on(AsksOnceMoreAfterTheEnd.subject("openai-chat"), "own/two-runs", scenarios=[tmp_path])
     assert {each.split()[1] for each in violations(report)} == {"LIFE-10"}
+
+
+def retrying_until(seconds):
+    """Like the SDKs that Speakeasy generates, it obeys a wait that the provider asks for, and counts no tries."""
+
+    def build(endpoint):
+        create = OpenAI(base_url=endpoint.base_url, api_key=endpoint.api_key, max_retries=0).chat.completions.create
+
+        def chat(messages, model, tools=omit):
+            deadline = time.time() + seconds
+            while True:
+                try:
+                    return create(messages=messages, model=model, tools=tools)
+                except InternalServerError as error:
+                    if time.time() > deadline:
+                        raise
+                    time.sleep(float(error.response.headers.get("retry-after-ms", 10_000)) / 1000)
+
+        return chat
+
+    return GatewaySubject(name="deadline", dialect="openai-chat", build=build)
+
+
+def test_retries_that_end_at_a_deadline_are_not_endless():
+    clock = time.time
+    report = report_on(retrying_until(300), "life/http-500")
+    assert [case.verdict for case in report.cases if case.verdict != "not-run"] == ["pass"]
+    assert time.time is clock
+
+
+def test_endless_retries_are_one_finding_that_shows_its_traffic():
+    [finding] = explained(retrying_until(math.inf), "life/http-500", timeout=2).findings
+    assert finding.requirements == ["LIFE-01", "LIFE-08"]
+    assert [each.status for each in finding.example.traffic[:3]] == [200, 500, 500]
+    assert finding.hint == ""

@@ -1,6 +1,7 @@
 """Says in words what a shrunk scenario still has, beyond a plain question and answer."""
 
 import json
+import string
 from collections.abc import Iterator
 
 from swarm_runtime import Media
@@ -34,8 +35,12 @@ def parts_of(scenario: Scenario, profile: Profile) -> list[str]:
 
 def odd_characters(scenario: Scenario) -> list[str]:
     """Name the characters outside printable ASCII, if so few are left that they must matter."""
-    odd = sorted({each for text in _said(scenario) for each in text if not " " <= each <= "~"})
+    odd = sorted({each for text in _said(scenario) if not _is_blank(text) for each in text if not " " <= each <= "~"})
     return [f"U+{ord(each):04X}" for each in odd] if len(odd) <= _FEW else []
+
+
+def _is_blank(text: str) -> bool:
+    return bool(text) and not text.strip(string.whitespace)
 
 
 def _said(scenario: Scenario) -> Iterator[str]:
@@ -60,7 +65,9 @@ def _texts(scenario: Scenario) -> Iterator[str]:
         yield f"a text with {' and '.join(odd)}"
     if (longest := max(map(len, _said(scenario)))) > _LONG_TEXT:
         yield f"a text of {longest:,} characters"
-    if any(text != text.strip(" ") for text in _said(scenario)):
+    if any(map(_is_blank, _said(scenario))):
+        yield "a text that is only whitespace"
+    elif any(text != text.strip(" ") for text in _said(scenario)):
         yield "a text with a space at its edge"
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -13,16 +14,26 @@ from swarm_tck.server.http import SERVER_THREAD
 
 _SPEED = 1000  # Pauses keep their order, so a long one that guards a call still outlasts the call.
 _SHORTEST_BACKOFF = 0.02  # A shorter pause is taken for polling, which would only spin if it were cut.
+_USUAL_PAUSES = 10
+_ON_REAL_TIME = {*sys.stdlib_module_names, "swarm_runtime", "swarm_tck", "swarm_adapters"}
 
 
 @contextmanager
 def shortened(is_backing_off: Callable[[], bool]) -> Iterator[None]:
-    """While that holds, `time.sleep` and `asyncio.sleep` are quick. Clocks and timeouts are left alone."""
+    """While that holds, `time.sleep` and `asyncio.sleep` are quick. Timeouts are left alone.
+
+    A subject that pauses many times may be retrying until a deadline, so its clocks then show the time that it skipped.
+    They don't do so earlier, since a subject may keep a time that it has read, such as the end of a cooldown.
+    """
     real_sleep, real_call_later = time.sleep, asyncio.BaseEventLoop.call_later
+    skipped: list[float] = []
 
     def scaled(seconds: float) -> float:
         is_subject = threading.current_thread().name != SERVER_THREAD
-        return seconds / _SPEED if seconds >= _SHORTEST_BACKOFF and is_subject and is_backing_off() else seconds
+        if seconds < _SHORTEST_BACKOFF or not is_subject or not is_backing_off():
+            return seconds
+        skipped.append(seconds - seconds / _SPEED)
+        return seconds / _SPEED
 
     def sleep(seconds: float) -> None:
         real_sleep(scaled(seconds))
@@ -33,5 +44,16 @@ def shortened(is_backing_off: Callable[[], bool]) -> Iterator[None]:
         is_sleep = frame and frame.f_back and frame.f_back.f_code is asyncio.sleep.__code__
         return real_call_later(loop, scaled(delay) if is_sleep else delay, *arguments, **keywords)
 
-    with patch.object(time, "sleep", sleep), patch.object(asyncio.BaseEventLoop, "call_later", call_later):
+    def moved(real_clock: Callable[[], float]) -> Callable[[], float]:
+        def clock() -> float:
+            if len(skipped) <= _USUAL_PAUSES:
+                return real_clock()
+            frame = inspect.currentframe()
+            module = frame.f_back.f_globals.get("__name__", "") if frame and frame.f_back else ""
+            return real_clock() if module.partition(".")[0] in _ON_REAL_TIME else real_clock() + sum(skipped)
+
+        return clock
+
+    clocks = {name: moved(getattr(time, name)) for name in ("time", "monotonic", "perf_counter")}
+    with patch.multiple(time, sleep=sleep, **clocks), patch.object(asyncio.BaseEventLoop, "call_later", call_later):
         yield

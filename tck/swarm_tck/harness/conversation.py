@@ -127,6 +127,7 @@ class ConversationHarness(Harness):
                 self.call(run, factor=STARTUP_FACTOR if is_first else 1)
         except HangError:
             execution.hung_after = self.timeout
+            self.scripts.abandon(execution.script)
             return
         self._note_threads()
         # A pool starts its threads on first use and keeps them, so the greeting's threads count too.

@@ -81,7 +81,7 @@ def _wrong_request_count(pair: RunPair, place: Place, at: int, call: GatewayCall
         yield place.failed(Kind.UNASKED, "", "a request", f"none, and the reply {call.reply.text!r:.200}")
     elif call.error and not tolerances.may_go_unsent(pair, at) and not tolerances.may_decline(pair, call):
         unsent = options.check_unsent(pair, place, call)
-        yield unsent or place.failed(Kind.EARLY_END, "", "a request", f"none, for an unknown cause: {_raised(call)}")
+        yield unsent or place.failed(Kind.EARLY_END, "", "a request", f"none, but {_raised(call)}")
 
 
 def _conversation(pair: RunPair, place: Place, at: int, request: WireRequest) -> Iterator[Check]:

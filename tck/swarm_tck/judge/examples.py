@@ -17,6 +17,7 @@ from swarm_tck.model.trace import GatewayCall, RecordedReply
 from swarm_tck.profiles.base import Profile
 
 _MOST_EXCHANGES = 12
+_MOST_REQUESTS = 40  # A subject that retries without end makes thousands.
 _LONGEST_CALL = 20_000
 _EXCERPT = 240
 _CANCELLED = "The caller closed the stream after its first text."
@@ -39,7 +40,7 @@ def example_of(failed: Failed) -> Example:
         for exchange in exchanges[:_MOST_EXCHANGES]
         for http, sent in zip((exchange.http, *exchange.retries), exchange.sent, strict=False)
         if sent
-    ]
+    ][:_MOST_REQUESTS]
     if example.traffic and run.was_cancelled and place.request in (None, len(run.exchanges) - 1):
         example.traffic[-1].ending = "stalled"  # The reader must have the time to cancel.
     calls = [call for earlier in trace.runs[: place.run] for call in earlier.calls]

@@ -21,6 +21,7 @@ def check(pair: RunPair, place: Place, at: int, request: WireRequest) -> Iterato
     """Read this with `until_mismatch`."""
     told = pair.turns[at].request.messages
     contents = tolerances.without_cancelled_text(pair, at, tolerances.as_the_client_would_send(pair, request))
+    contents = tolerances.without_stand_ins(told, contents)
     if tolerances.tells_calls_as_text(pair, at, request):
         yield from messages.compare_retold(pair, place, at, *messages.new_blocks(told, contents, None))
         return

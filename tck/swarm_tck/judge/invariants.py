@@ -124,5 +124,6 @@ def check_hang(trace: Trace) -> Check:
         When.STALLED: failure and failure.kind.startswith("stall"),
         When.RETRIED: failure and exchanges[-1].retries,
     }
-    seen = f"still going after {trace.hung_after:g} s and {len(exchanges)} requests"
+    requests = sum(1 + len(each.retries) for each in exchanges)
+    seen = f"still going after {trace.hung_after:g} s and {requests} requests"
     return Place(len(trace.runs) - 1).during(about).failed(Kind.ENDLESS, "the end of the run", "an end", seen)

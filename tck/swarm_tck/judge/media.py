@@ -50,7 +50,9 @@ def compare(
     checks: list[Check] = []
     for number, (told, sent) in enumerate(zip_longest(wanted, seen, fillvalue=_Stretch()), 1):
         here = place.during({When.EARLIER_TURN: number < len(wanted)})
-        checks += _results(pair, here.during({When.IN_RESULT: True}), told, sent)
+        sent.results = _with_texts_inside(told, _joined(told, sent))
+        if len(sent.results) <= len(told.results):  # Results that outnumber their calls are a fault of pairing.
+            checks += _results(pair, here.during({When.IN_RESULT: True}), told, sent)
         checks += _same_media(here, _parts(told.said), sent.said, is_placed=pair.profile.dialect.places_media)
     rest: list[Located[Content]] = []
     for each in seen:
@@ -104,6 +106,26 @@ def _stretches(contents: list[Located[Content]]) -> list[_Stretch]:
         ids = [value.id for _, value in each.before if isinstance(value, ToolCall)]
         if all(ids) and {result.call_id for _, result in each.results} == set(ids):
             each.results.sort(key=lambda result: ids.index(result.value.call_id))
+    return found
+
+
+def _joined(told: _Stretch, sent: _Stretch) -> list[Located[ToolResult]]:
+    """Where results have no ids, the parts of the only result of a turn may each have a message of their own."""
+    has_one_result = len(told.results) == 1 and told.results[0].value.media
+    if not has_one_result or len(sent.results) < 2 or any(result.call_id for _, result in sent.results):
+        return sent.results
+    parts = [part for _, result in sent.results for part in result.parts or [Text(result.content)]]
+    where, first = sent.results[0]
+    return [Located(where, replace(first, content="", parts=tuple(parts)))]
+
+
+def _with_texts_inside(told: _Stretch, results: list[Located[ToolResult]]) -> list[Located[ToolResult]]:
+    """A text of a result means the same when it is attached to that result as a text file."""
+    texts = {part.text.encode(): part for _, each in told.results for part in each.parts if part.kind == "text"}
+    found = []
+    for where, result in results:
+        parts = [texts.get(p.data or b"", p) if p.kind == "media" and _is_text(p) else p for p in result.parts]
+        found.append(Located(where, replace(result, parts=tuple(parts))))
     return found
 
 

@@ -99,6 +99,6 @@ def _ascii(text: str) -> str:
 
 def _gist(error: str) -> str:
     """Keep the class of the error that was wrapped, or else its first words. Later ones tend to quote the data."""
-    words = re.split(r"""["'`{(\[\d]""", error.removeprefix("none, for an unknown cause: "))[0].replace(":", "").split()
-    classes = [word for word in words if word.endswith(("Error", "Exception"))]
+    words = re.split(r"""["'`{(\[\d]""", error.removeprefix("none, but "))[0].replace(":", "").split()
+    classes = [word for word in words if re.fullmatch(r".+(Error|Exception)", word)]
     return " ".join(classes[1:] or words[:_ERROR_WORDS]).removeprefix("GatewayError ")

@@ -40,11 +40,11 @@ def explain(suite: Suite, report: SubjectReport, command: str) -> None:
         scenario = files.from_text(violation.scenario) if violation.scenario else case and case.scenario
         if not isinstance(suite, ConversationSuite) or not case or not scenario:
             continue
-        if violation.requirement == _HANGS and result.seconds > suite.settings.timeout:
-            continue
+        has_hung = violation.requirement == _HANGS and result.seconds > suite.settings.timeout
         trial = _Trial(suite, case, violation)
         most = _TRIES_FOR_A_GENERATED_ONE if violation.scenario else _TRIES_FOR_A_FINDING
-        trial.find_smallest(scenario, min(most, tries_left) if _can_shrink(finding, result, scenario) else 0)
+        can_shrink = not has_hung and _can_shrink(finding, result, scenario)
+        trial.find_smallest(scenario, min(most, tries_left) if can_shrink else 0)
         tries_left -= trial.count
         if trial.failed:
             _describe(finding, trial.failed, suite, is_shrunk=trial.count > 0)

@@ -47,11 +47,12 @@ def _finding(finding_id: str, symptoms: list[str], cases: Sequence[CaseResult]) 
         {case.id: each.requirement for case, each in reversed(found) if each.symptom == first.symptom}.values()
     )
     cause = min(causes, key=lambda each: (REQUIREMENTS[each].level == "SHOULD", -causes[each], each))
+    requirements = [cause, *sorted({each.requirement for _, each in found} - {cause})]
     return Finding(
         id=finding_id,
         title=title_of(first),
         trigger=case.about,
-        requirements=[cause, *sorted({each.requirement for _, each in found} - {cause})],
+        requirements=requirements,
         cases=list(dict.fromkeys(each.id for each, _ in found)),
         symptoms=symptoms if first.symptom else [],
         ways=[way for way in WAYS if any(way in each.ways for _, each in found)],
@@ -63,7 +64,7 @@ def _finding(finding_id: str, symptoms: list[str], cases: Sequence[CaseResult]) 
             seen=first.seen or first.message,
             conversation=case.conversation if first is case.violations[0] else [],
         ),
-        hint=hint_for(first.symptom, cause),
+        hint=hint_for(first.symptom, requirements),
         rerun=case.rerun,
         known=first.known,
     )

@@ -163,7 +163,7 @@ def _is_alike(symptom: _Symptom, group: list[_Symptom]) -> bool:
         ):
             return True
         # A reply of some size comes in pieces even where the kit doesn't split it.
-        if {symptom.head, other.head} == {Kind.RAISED, MISREAD} and "JSONDecodeError" in (symptom.detail, other.detail):
+        if {symptom.head, other.head} == {Kind.RAISED, MISREAD} and "JSONDecodeError" in symptom.detail + other.detail:
             return True
         if symptom.part == other.part == "failures" and symptom.text.startswith(QUIRK):
             return True

@@ -1,5 +1,7 @@
 """Words a finding's title, and chooses its hint."""
 
+from collections.abc import Sequence
+
 from swarm_tck.judge.kinds import Kind, When
 from swarm_tck.judge.symptoms import MISREAD, QUIRK, REFUSED
 from swarm_tck.model.report import Violation
@@ -45,7 +47,10 @@ def title_of(violation: Violation) -> str:
     return title[0].upper() + title[1:]
 
 
-def hint_for(symptom: str, cause: str) -> str:
+def hint_for(symptom: str, requirements: Sequence[str]) -> str:
+    cause, *effects = requirements
+    if symptom == Kind.ENDLESS and effects:
+        return ""  # The hint is about loops between agents, and this run hangs in one call or its retries.
     if symptom.endswith("malformed: the model"):
         return "Ask for `endpoint.model`. To be given another one, declare `model=` on the subject."
     if cause in _HINT_NEEDS and not any(words in symptom for words in _HINT_NEEDS[cause]):

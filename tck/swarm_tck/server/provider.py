@@ -21,6 +21,7 @@ API_KEY = "sk-swarmtck-7Qm2xVb9Lr4TnW8cZp1Hd6Ky3Fs5"
 USUAL_USAGE = Usage(20, 10)
 POLL_SECONDS = 0.001
 _SHORTER_AFTERWARDS = 8
+_MOST_QUICK_RETRIES = 10  # A client that retries until a deadline would send thousands of quick ones.
 _WEB_PAGE = HttpResponse(
     200, b"<html><body>Please sign in to the network.</body></html>", {"content-type": "text/html"}
 )
@@ -59,6 +60,8 @@ class Answer:
     response: HttpResponse | None = None
     """Bytes to send in place of the encoder's, such as a recording."""
     delivery: Delivery = field(default_factory=Delivery)
+    tries: int = 1
+    """How many times the client has sent this request."""
     until: Condition | None = None
     """A wait before the first byte."""
     pauses: Sequence[Condition] = ()
@@ -146,7 +149,7 @@ class MockProvider:
         if answer.retry_after is not None:
             headers["retry-after-ms"] = str(ceil(answer.retry_after * 1000))
             headers["retry-after"] = str(ceil(answer.retry_after))
-        elif failure and failure.retry_after is None:
+        elif failure and failure.retry_after is None and answer.tries <= _MOST_QUICK_RETRIES:
             headers["retry-after-ms"] = "1"  # A client that obeys this doesn't spend the case's time on a backoff.
         gzip = answer.delivery.gzip and "gzip" in received.http.headers.get("accept-encoding", "")
         if gzip:

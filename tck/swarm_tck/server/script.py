@@ -199,7 +199,8 @@ class Script:
         if failure and failure.once and len(asked.tries) > 1:
             failure = None
         asked.served = served
-        answer = Answer(sent, failure, delivery=self.scenario.delivery, escapes_separators=self.is_control)
+        delivery, tries = self.scenario.delivery, len(asked.tries)
+        answer = Answer(sent, failure, delivery=delivery, tries=tries, escapes_separators=self.is_control)
         return self._with_waits(self._with_recording(answer, progress, received.request), progress, received.request)
 
     def _through_output_tool(
@@ -285,6 +286,10 @@ class ScriptSource:
 
     def open(self, script: Script) -> None:
         self._open.append(script)
+
+    def abandon(self, script: Script) -> None:
+        """A run that hung has not ended, so the requests that it still sends are not late ones."""
+        self._open.remove(script)
 
     def close_all(self) -> None:
         self._closed |= {script.token: script.scenario.id for script in self._open}

@@ -90,22 +90,32 @@ def replay_fault(request: WireRequest, thought: str, spelling: Spelling) -> str:
     ]
     for holder, sent in owed:
         for name in _FIELDS:
-            if name in sent and holder.get(name) != sent[name]:
+            if name in sent and _without_item_ids(holder.get(name)) != _without_item_ids(sent[name]):
                 return f"`{name}` is {'changed' if name in holder else 'missing'}"
             if "reasoning" in spelling and name in holder and name not in sent:
                 return f"`{name}` is added"
     return ""
 
 
+def _without_item_ids(value: object) -> object:
+    """OpenAI may not know a reasoning item's id in a later turn, so clients leave it out.
+
+    See https://github.com/langchain-ai/langchain/issues/37777.
+    """
+    if not isinstance(value, list) or not all(isinstance(detail, dict) for detail in value):
+        return value
+    return [{name: each for name, each in detail.items() if name != "id"} for detail in value]
+
+
 def _details_fault(details: object, sent: list[Any]) -> str:
     if not details or not isinstance(details, list):
         return "`reasoning_details` is missing"
-    return "" if _joined(details) == _joined(sent) else "`reasoning_details` is changed"
+    for name in ("text", "summary", "signature", "data"):
+        if (seen := _joined(details, name)) != _joined(sent, name):
+            return f"`{name}` in `reasoning_details` is {'changed' if seen else 'missing'}"
+    return ""
 
 
-def _joined(details: list[Any]) -> list[str]:
+def _joined(details: list[Any], name: str) -> str:
     """A client may send a stream's pieces back joined, or as they came."""
-    pieces = [detail for detail in details if isinstance(detail, dict)]
-    return [
-        "".join(str(piece.get(name) or "") for piece in pieces) for name in ("text", "summary", "signature", "data")
-    ]
+    return "".join(str(detail.get(name) or "") for detail in details if isinstance(detail, dict))
