@@ -8,6 +8,8 @@ import pytest
 from harness import report_on, violations
 from plain import CHAT, GEMINI, OLLAMA, objects
 
+from swarm_runtime import Text
+
 
 def broken_by(subject, *cases):
     report = report_on(subject, *cases)
@@ -53,11 +55,12 @@ def test_the_text_of_a_result_may_be_attached_to_it_as_a_file(suffix, is_right):
 @pytest.mark.parametrize(("case", "is_right"), [("media/result-png", True), ("media/result-in-batch", False)])
 def test_a_result_may_be_split_into_messages_only_where_it_is_the_only_one(case, is_right):
     def split(self, body):
-        messages = []
-        for each in body["messages"]:
-            images = each.pop("images", None) if each["role"] == "tool" else None
-            messages += [each, {"role": "tool", "images": images}] if images else [each]
-        body["messages"] = messages
+        results = [each for each in self.asked.messages if each.role == "tool"]
+        if results:
+            del body["messages"][3:]
+        for part in (part for result in results for part in result.parts or [Text(result.content)]):
+            content = {"content": part.text} if part.kind == "text" else {"images": [part.base64]}
+            body["messages"].append({"role": "tool", **content})
 
     subject = featured.subject_of(featured.changed(body=split))(OLLAMA)
     assert (broken_by(subject, case) == set()) == is_right

@@ -54,6 +54,6 @@ def shortened(is_backing_off: Callable[[], bool]) -> Iterator[None]:
 
         return clock
 
-    clocks = {name: moved(getattr(time, name)) for name in ("time", "monotonic", "perf_counter")}
+    clocks: dict[str, Any] = {name: moved(getattr(time, name)) for name in ("time", "monotonic", "perf_counter")}
     with patch.multiple(time, sleep=sleep, **clocks), patch.object(asyncio.BaseEventLoop, "call_later", call_later):
         yield
