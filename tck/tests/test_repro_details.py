@@ -9,6 +9,7 @@ from broken import CATALOGUE
 from google.genai import types
 from harness import explained
 
+from swarm_adapters.bridges.shared import class_with_schema
 from swarm_runtime import AssistantMessage, Stop, Text, ToolCall
 from swarm_tck._util.python_source import SourceWriter
 from swarm_tck.cases.fixtures import SOLO
@@ -63,3 +64,23 @@ def test_an_object_with_no_repr_of_its_own_shows_its_public_attributes():
             self.text, self._key, self.itself = "Hello", "secret", self
 
     assert SourceWriter().expression(Reply()).startswith("Reply(**{'text': 'Hello', 'itself': <")
+
+
+class Tool:
+    def __init__(self, function, arguments, async_function=None):
+        self._arguments = arguments
+        self.function, self.async_function, self.is_wrapped = function, async_function, False
+
+    @property
+    def arguments(self):
+        return self._arguments
+
+
+def test_a_plain_object_is_written_as_a_call_of_its_constructor():
+    schema = {"type": "object", "properties": {"stars": {"type": "integer", "minimum": 0}}}
+    writer = SourceWriter()
+    expression = writer.expression(Tool(lambda: None, class_with_schema(schema), lambda: None))
+    names = {"Tool": Tool}
+    exec("\n".join([*(line for line in writer.imports if "Tool" not in line), f"made = {expression}"]), names)
+    assert names["made"].arguments.model_json_schema() == schema
+    assert (names["made"].function, names["made"].async_function) == (print, None)

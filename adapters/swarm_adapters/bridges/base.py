@@ -40,6 +40,8 @@ class Bridge(ABC):
     """The key of `provider_data` under which it keeps what must outlast the process, if it keeps any."""
     observer: Callable[[LibraryCall], object] | None = None
     """The kit sets this, and is told of each call as it starts."""
+    build_again: Callable[[], Any] | None = None
+    """The kit sets this too. It calls the subject's `build`."""
     remembers = True
     """The library gets its own message back in the next turn, as the very object that it gave."""
 

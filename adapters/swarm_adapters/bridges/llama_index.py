@@ -2,21 +2,16 @@
 
 import json
 from collections.abc import AsyncGenerator, Generator
+from threading import Lock
 from typing import Any, NoReturn
+from unittest.mock import patch
 
 from llama_index.core.base.llms import types
 from llama_index.core.llms.function_calling import FunctionCallingLLM
 from llama_index.core.tools import FunctionTool, ToolMetadata
 
 from swarm_adapters.bridges.base import Bridge, BridgeReply
-from swarm_adapters.bridges.shared import (
-    class_with_schema,
-    content_of,
-    field_values,
-    option_fields,
-    stop_of,
-    with_fields,
-)
+from swarm_adapters.bridges.shared import class_with_schema, content_of, field_values, option_fields, stop_of
 from swarm_adapters.bridges.streams import aclosed_after, closed_after
 from swarm_runtime import (
     AssistantMessage,
@@ -30,6 +25,8 @@ from swarm_runtime import (
     ToolSpec,
 )
 from swarm_runtime.messages import InputPart
+
+_BUILDING = Lock()
 
 
 class LlamaIndexBridge(Bridge):
@@ -62,7 +59,7 @@ class LlamaIndexBridge(Bridge):
             "chat_history": system + [self._message(each) for each in request.messages],
             "allow_parallel_tool_calls": True,
             "tool_required": options.forces_a_call,
-            "fields of the LLM": field_values(options, self._fields),
+            "settings": field_values(options, self._fields),
         }
 
     def _message(self, message: Message) -> Any:
@@ -76,18 +73,47 @@ class LlamaIndexBridge(Bridge):
         own, is_unchanged = self._recall(message)
         if is_unchanged:
             return own
-        blocks: list[Any] = [block for block in own.blocks if block.block_type == "thinking"] if own else []
-        blocks += [types.TextBlock(text=message.text)] if message.text or not message.calls else []
-        blocks += [
+        texts = [types.TextBlock(text=part.text) for part in message.parts if part.kind == "text"]
+        calls = [
             types.ToolCallBlock(tool_call_id=call.id, tool_name=call.name, tool_kwargs=json.loads(call.arguments))
             for call in message.calls
         ]
+        # Each block takes the place of the one that it was read from, since signatures may be kept by position.
+        waiting: dict[str, list[Any]] = {"text": texts, "tool_call": calls}
+        blocks = []
+        for block in own.blocks if own else ():
+            if block.block_type not in waiting:
+                blocks.append(block)
+            elif waiting[block.block_type]:
+                blocks.append(waiting[block.block_type].pop(0))
+        blocks = [*blocks, *texts, *calls] or [types.TextBlock(text="")]
         extra = {name: value for name, value in own.additional_kwargs.items() if name != "tool_calls"} if own else {}
         return types.ChatMessage(role="assistant", blocks=blocks, additional_kwargs=extra)
 
     def _call(self, way: str, arguments: dict[str, Any]) -> Any:
-        llm = with_fields(self._llm, arguments["fields of the LLM"])
-        return getattr(llm, self._functions[way])(**{k: v for k, v in arguments.items() if k != "fields of the LLM"})
+        with _BUILDING:
+            llm = self._with_settings(arguments["settings"])
+        return getattr(llm, self._functions[way])(**{k: v for k, v in arguments.items() if k != "settings"})
+
+    def _with_settings(self, settings: dict[str, Any]) -> FunctionCallingLLM:
+        """Some LLMs read their settings only once, so `build` runs again, and the constructor also gets these."""
+        if not settings:
+            return self._llm
+        kind = type(self._llm)
+        construct = kind.__init__
+
+        def with_settings(llm: FunctionCallingLLM, *arguments: Any, **keywords: Any) -> None:
+            construct(llm, *arguments, **keywords | settings)
+
+        with patch.object(kind, "__init__", with_settings):
+            llm: FunctionCallingLLM = self.build_again() if self.build_again else self._llm
+        if llm is self._llm:
+            raise InvalidInputError("an option needs a new LLM, and `build` gives the same one each time")
+        return llm
+
+    def _steps(self, function: str, arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+        steps = [(type(self._llm).__name__, arguments["settings"])] if arguments["settings"] else []
+        return [*steps, (function, {name: value for name, value in arguments.items() if name != "settings"})]
 
     def _complete(self, arguments: dict[str, Any]) -> Any:
         return self._call("complete", arguments)

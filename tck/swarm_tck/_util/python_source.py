@@ -4,7 +4,7 @@ import sys
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from datetime import datetime
 from enum import Enum
-from inspect import isfunction
+from inspect import isfunction, signature
 from typing import Any
 
 from pydantic import BaseModel
@@ -30,16 +30,23 @@ class SourceWriter:
         if isinstance(value, BaseModel) or (is_dataclass(value) and not isinstance(value, type)):
             given = ", ".join(f"{name}={self.expression(inner)}" for name, inner in _given_fields(value).items())
             return f"{self._name(type(value))}({given})"
+        if isinstance(value, type) and issubclass(value, BaseModel) and "<locals>" in value.__qualname__:
+            return self._class_with_schema(value)
         if isfunction(value):
             return "print"  # A bridge's tools are never called, so any function will do.
         if hasattr(value, "__dict__") and repr(value) == object.__repr__(value) and id(value) not in self._open:
             self._open.add(id(value))  # Its own `repr` would give only an address.
-            attributes = self.expression({name: inner for name, inner in vars(value).items() if name[0] != "_"})
+            given = ", ".join(f"{name}={self.expression(inner)}" for name, inner in _constructor_values(value).items())
             self._open.remove(id(value))
-            return f"{type(value).__name__}(**{attributes})"
+            return f"{self._name(type(value))}({given})"
         if isinstance(value, datetime):
             self.imports.add("import datetime")
         return repr(value)
+
+    def _class_with_schema(self, kind: type[BaseModel]) -> str:
+        """A bridge makes such a class only to carry a schema."""
+        schema = f"classmethod(lambda *_, **__: {kind.model_json_schema()!r})"
+        return f"type('Arguments', ({self._name(BaseModel)},), {{'model_json_schema': {schema}}})"
 
     def _name(self, kind: type) -> str:
         module, _, name = public_name(kind).rpartition(".")
@@ -66,4 +73,15 @@ def _given_fields(value: Any) -> dict[str, object]:
         default = each.default if each.default_factory is MISSING else each.default_factory()
         if each.init and getattr(value, each.name) != default:
             given[each.name] = getattr(value, each.name)
+    return given
+
+
+def _constructor_values(value: Any) -> dict[str, object]:
+    """Give the attributes that are named like the constructor's parameters. Of several functions, one will do."""
+    given: dict[str, object] = {}
+    for name in signature(type(value)).parameters:
+        inner = getattr(value, name, None)
+        is_another_function = isfunction(inner) and any(map(isfunction, given.values()))
+        if inner is not None and not is_another_function:
+            given[name] = inner
     return given

@@ -126,7 +126,7 @@ class Harness:
         if isinstance(subject, GatewaySubject) and not isinstance(built, type) and (bridge := bridge_for(built)):
             self.built_as = _described(built, self.endpoint)
             built = bridge.load()(built, self.endpoint.model)
-            built.observer = note_library_call
+            built.observer, built.build_again = note_library_call, partial(subject.build, self.endpoint)
             self.lacks = OF_ANY_BRIDGE | _checked_lacks(getattr(built, "lacks", ()))
         return built
 

@@ -43,7 +43,8 @@ def check_refusal(pair: RunPair, place: Place, call: GatewayCall) -> Check | Non
     kind = Kind.REFUSED_MEDIA if refusal.is_about_media else Kind.REFUSED_OPTION
     if not sent and call.error:
         return place.passed(kind)
-    expected = f"an error before any request, since {pair.profile.name} can't take {refusal.text}"
+    taker = f"{pair.profile.model} on {pair.profile.name}" if refusal.models else pair.profile.name
+    expected = f"an error before any request, since {taker} can't take {refusal.text}"
     return place.failed(kind, "", expected, "a request" if sent else "a reply", detail=refusal.text)
 
 

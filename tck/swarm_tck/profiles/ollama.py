@@ -60,6 +60,7 @@ _OWN = Profile(
         "calls-at-zero": _CALLS_AT_ZERO,
         "calls-in-one-line": _UNNUMBERED_CALLS,
         "calls-with-done": "https://github.com/QuantumNous/new-api/issues/7252",
+        "answer-with-done": "https://github.com/ollama/ollama/issues/9632",
         "no-prompt-count": "https://github.com/ollama/ollama/issues/3427",
         "thinking-with-text": "https://github.com/BerriAI/litellm/pull/26098",
     },

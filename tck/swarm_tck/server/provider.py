@@ -14,6 +14,7 @@ from swarm_tck.model.http import HttpRequest, HttpResponse, SentResponse
 from swarm_tck.model.scenario import Delivery, Failure
 from swarm_tck.model.wire import BrokenRule, WireRequest
 from swarm_tck.profiles.base import Profile
+from swarm_tck.server import model_lookups
 from swarm_tck.server.delivery import before_end, compressed, escape_separators, shape, through_first_text
 from swarm_tck.server.http import Transmission, Wait
 
@@ -114,8 +115,7 @@ class MockProvider:
 
     def __call__(self, http: HttpRequest) -> Transmission:
         if not self.profile.serves(http):
-            self.strays.append(http)
-            response = self.profile.error(404, f"swarm-tck plays {self.profile.label} here, which has no {http.path}")
+            response = model_lookups.answer(self.profile, http) or self._not_found(http)
             return Transmission(response.status, response.headers, [response.body])
         try:
             received = self._read(http)
@@ -123,6 +123,10 @@ class MockProvider:
         except Exception as error:
             self.fault = error
             return self._send(Received(http), bad_request(self.profile, f"swarm-tck could not answer: {error}"))
+
+    def _not_found(self, http: HttpRequest) -> HttpResponse:
+        self.strays.append(http)
+        return self.profile.error(404, f"swarm-tck plays {self.profile.label} here, which has no {http.path}")
 
     def _read(self, http: HttpRequest) -> Received:
         try:

@@ -72,9 +72,10 @@ def _guesses(factory: Any, path: str, dialect: str | None) -> Iterator[Guess]:
             arguments["api_key"] = "endpoint.api_key"
         if "Required[int]" in keywords.get("max_tokens", "").replace("NotRequired", ""):
             arguments["max_tokens"] = "4096"
+        has_key = "api_key" in arguments or provider == "ollama"  # A local server asks for none.
         for model, suffix in product(models, _PATHS if url else _PATHS[:1]):
             address = {url: f'endpoint.base_url + "{suffix}"' if suffix else "endpoint.base_url"} if url else {}
-            yield Guess(each_dialect, provider, model, arguments | address, not (url and "api_key" in arguments))
+            yield Guess(each_dialect, provider, model, arguments | address, not (url and has_key))
 
 
 def _likely_profiles(path: str, dialect: str | None) -> list[tuple[str, str]]:

@@ -19,6 +19,7 @@ QUIRKS = {
     "calls-in-one-line": Quirk("call lines", "all calls come in one line"),
     "calls-with-done": Quirk("call lines", "the last line has the calls"),
     "text-with-done": Quirk("last event", "the last line has text too"),
+    "answer-with-done": Quirk("last event", "the last line has the whole answer", "answer", combines=False),
     "no-last-message": Quirk("last event", "the last line has no message, unless it has calls"),
     "thinking-with-text": Quirk(
         "end of thinking", "one line has the last of the thinking and the first text", "thinking"
@@ -81,6 +82,8 @@ def _messages(wire: ModelReply, calls: list[dict[str, Any]], spelling: Spelling)
     batches: list[dict[str, Any]] = [{"tool_calls": [call]} for call in calls]
     if calls and not spelling.isdisjoint(("calls-in-one-line", "calls-with-done")):
         batches = [{"tool_calls": calls}]
+    if texts and not calls and "answer-with-done" in spelling:
+        return [*thoughts, {"content": wire.text}]
     if "thinking-with-text" in spelling and thoughts and texts:
         texts[0] |= thoughts.pop()
     if "text-with-calls" in spelling and texts and batches:
