@@ -36,12 +36,20 @@ class SourceWriter:
             return "print"  # A bridge's tools are never called, so any function will do.
         if hasattr(value, "__dict__") and repr(value) == object.__repr__(value) and id(value) not in self._open:
             self._open.add(id(value))  # Its own `repr` would give only an address.
-            given = ", ".join(f"{name}={self.expression(inner)}" for name, inner in _constructor_values(value).items())
+            written = self._plain_object(value)
             self._open.remove(id(value))
-            return f"{self._name(type(value))}({given})"
+            return written
         if isinstance(value, datetime):
             self.imports.add("import datetime")
         return repr(value)
+
+    def _plain_object(self, value: object) -> str:
+        """An object that was filled in after it was made can only be shown by its attributes."""
+        if given := _constructor_values(value):
+            arguments = ", ".join(f"{name}={self.expression(inner)}" for name, inner in given.items())
+            return f"{self._name(type(value))}({arguments})"
+        attributes = {name: inner for name, inner in vars(value).items() if name[0] != "_"}
+        return f"{type(value).__name__}(**{self.expression(attributes)})"
 
     def _class_with_schema(self, kind: type[BaseModel]) -> str:
         """A bridge makes such a class only to carry a schema."""
