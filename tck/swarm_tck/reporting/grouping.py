@@ -82,6 +82,8 @@ class _Symptom:
     expected: set[str] = field(default_factory=set)
     errors: set[str] = field(default_factory=set)
     """The classes of the exceptions that were seen."""
+    scenarios: set[str] = field(default_factory=set)
+    """The generated ones in which it shows."""
     share: float = 1
     """Of the cases that were judged."""
 
@@ -89,6 +91,10 @@ class _Symptom:
     def is_rare(self) -> bool:
         """It shows in so few cases that another one could hardly keep to them by chance."""
         return self.share <= _RARE
+
+    @property
+    def is_only_generated(self) -> bool:
+        return self.turns.keys() == {"generated"}
 
     @property
     def head(self) -> str:
@@ -118,6 +124,8 @@ def groups_in(cases: Sequence[CaseResult]) -> list[list[str]]:
     for case in cases:
         for violation in case.violations:
             symptom = symptoms.setdefault(text := symptom_in(violation), _Symptom(text))
+            if violation.scenario:
+                symptom.scenarios.add(violation.scenario)
             if case.id not in symptom.turns:
                 run, request = violation.turn
                 symptom.turns[case.id] = run, float("inf") if request is None else request
@@ -126,7 +134,7 @@ def groups_in(cases: Sequence[CaseResult]) -> list[list[str]]:
                 symptom.errors |= set(_ERROR_CLASS.findall(violation.seen)) - {"GatewayError"}
     judged = sum(case.verdict not in ("not-run", "unsupported") for case in cases)
     groups: list[list[_Symptom]] = []
-    tests = (_is_alike, _follows, _is_vaguer, _is_an_effect)
+    tests = (_is_a_generated_form, _is_alike, _follows, _is_vaguer, _is_an_effect)
     for symptom in sorted(symptoms.values(), key=_rank):
         symptom.share = len(symptom.turns) / max(judged, 1)
         if group := next((each for test in tests for each in groups if test(symptom, each)), None):
@@ -154,6 +162,17 @@ def _rank(symptom: _Symptom) -> tuple[object, ...]:
 
 def _depth(requirement: str) -> int:
     return max((1 + _depth(each) for each in _BUILT_ON.get(requirement, ())), default=0)
+
+
+def _is_a_generated_form(symptom: _Symptom, group: list[_Symptom]) -> bool:
+    """A generated scenario mixes many inputs, so a defect may look different there than in the case written for it."""
+    if not symptom.is_only_generated:
+        return False
+    if symptom.head == Kind.ONLY_INTERLEAVED:  # The same scenario may also split its bytes.
+        return any(other.head == MISREAD or other.errors & symptom.errors for other in group)
+    if symptom.head == Kind.RAISED:
+        return any(other.head == MISREAD and other.errors & symptom.errors for other in group)
+    return symptom.head != REFUSED and any(other.head == symptom.head for other in group)
 
 
 def _is_alike(symptom: _Symptom, group: list[_Symptom]) -> bool:
@@ -198,6 +217,8 @@ def _follows(symptom: _Symptom, group: list[_Symptom]) -> bool:
 def _is_before(cause: _Symptom, effect: _Symptom, case: str) -> bool:
     if case not in cause.turns:
         return False
+    if case == "generated" and cause.is_rare and not cause.scenarios & effect.scenarios:
+        return False  # That one case is many scenarios, so two symptoms may well meet in it by chance.
     return (
         cause.is_rare
         or cause.turns[case] == effect.turns[case]
@@ -211,7 +232,9 @@ def _could_cause(cause: _Symptom, effect: _Symptom) -> bool:
     if cause.share >= _USUAL and 2 * len(effect.turns) < len(cause.turns) and effect.part != "course":
         return cause.part == effect.part and effect.is_vague  # It would be there by chance, too.
     if REFUSED in (cause.head, effect.head) and cause.head != effect.head:
-        return {cause.part, effect.part} - {REFUSED} <= _OF_REQUESTS
+        # Providers have rules on a text that is blank or too long, but none on its words.
+        is_reworded = "its words differ" in (cause.detail, effect.detail)
+        return not is_reworded and {cause.part, effect.part} - {REFUSED} <= _OF_REQUESTS
     return cause.part == effect.part or "course" in (cause.part, effect.part)
 
 
