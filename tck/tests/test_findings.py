@@ -106,6 +106,8 @@ def test_a_repro_folder_serves_the_bytes_with_the_standard_library_alone(name, c
         try:
             host = server.stdout.readline().decode().strip().removeprefix("http://")
             with closing(http.client.HTTPConnection(host)) as connection:
+                connection.request("GET", f"/v1/models/{subject.model}")
+                assert json.load(connection.getresponse())["id"] == subject.model
                 connection.request("POST", traffic.target, json.dumps({}))
                 assert connection.getresponse().read() == traffic.response_bytes == recorded.response.body
         finally:

@@ -16,6 +16,7 @@ from swarm_tck.cases.fixtures import SOLO
 from swarm_tck.cases.shorthand import case, run
 from swarm_tck.cases.shrinking import shrink
 from swarm_tck.cases.triggers import odd_characters
+from swarm_tck.judge.wording import HIDDEN_API_KEY
 from swarm_tck.model.report import Report
 from swarm_tck.profiles import profile_for
 from swarm_tck.reporting import repro
@@ -49,6 +50,7 @@ def test_the_server_repeats_the_key_that_the_report_tells_its_reader_to_use(tmp_
     repro.write(Report(subjects=[subject]), subject.findings[0].id, tmp_path)
     assert repro.EXAMPLE_KEY in json.loads((tmp_path / "responses.json").read_text())[0]["response"]
     assert repro.EXAMPLE_KEY in (tmp_path / "README.md").read_text()
+    assert not any(HIDDEN_API_KEY in path.read_text() for path in tmp_path.iterdir())
 
 
 def test_an_odd_character_stays_in_a_trigger_only_if_it_matters_even_when_the_tries_run_out():

@@ -28,7 +28,18 @@ class LibraryCall:
 
     steps: list[tuple[str, dict[str, Any]]]
     """Each function with its arguments. A later one is a method of what the one before it gave."""
+    imports: Collection[str] = ()
+    """The lines that those functions need."""
     result: Any = None
+
+
+class _ModelName:
+    def __repr__(self) -> str:
+        return "model"
+
+
+MODEL = _ModelName()
+"""It stands for the library's model object among the arguments of a step."""
 
 
 class Bridge(ABC):
@@ -38,6 +49,8 @@ class Bridge(ABC):
     """What else its interface can't express. The manual's page on bridges lists the names."""
     data_key = ""
     """The key of `provider_data` under which it keeps what must outlast the process, if it keeps any."""
+    imports: Collection[str] = ()
+    """The lines that import the library's functions, where those are not methods of the model."""
     observer: Callable[[LibraryCall], object] | None = None
     """The kit sets this, and is told of each call as it starts."""
     build_again: Callable[[], Any] | None = None
@@ -97,7 +110,9 @@ class Bridge(ABC):
 
     def _steps(self, function: str, arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
         """Give the call as its user would write it."""
-        return [(function, arguments)]
+        if self.imports:
+            return [(function, {"model": MODEL, **arguments})]
+        return [(f"model.{function}", arguments)]
 
     def _complete(self, arguments: dict[str, Any]) -> Any:
         raise NotImplementedError
@@ -137,7 +152,7 @@ class Bridge(ABC):
         arguments = self._write(without_unusable(request))
         # Some libraries take messages out of the list that they are given.
         as_given = {name: list(value) if isinstance(value, list) else value for name, value in arguments.items()}
-        call = LibraryCall(self._steps(self._functions[way], as_given))
+        call = LibraryCall(self._steps(self._functions[way], as_given), self.imports)
         if self.observer:
             self.observer(call)
         try:

@@ -112,8 +112,10 @@ class LlamaIndexBridge(Bridge):
         return llm
 
     def _steps(self, function: str, arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-        steps = [(type(self._llm).__name__, arguments["settings"])] if arguments["settings"] else []
-        return [*steps, (function, {name: value for name, value in arguments.items() if name != "settings"})]
+        keywords = {name: value for name, value in arguments.items() if name != "settings"}
+        if arguments["settings"]:
+            return [(type(self._llm).__name__, arguments["settings"]), (function, keywords)]
+        return super()._steps(function, keywords)
 
     def _complete(self, arguments: dict[str, Any]) -> Any:
         return self._call("complete", arguments)

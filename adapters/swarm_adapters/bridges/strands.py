@@ -24,6 +24,7 @@ class StrandsBridge(Bridge):
 
     features = frozenset({"image", "document", "video", "media_in_results", "tool_choice"})
     lacks = frozenset({"timeout", "usage-details"})
+    imports = ("from strands.event_loop.streaming import stream_messages",)
 
     def __init__(self, model: Model) -> None:
         super().__init__(astream="stream_messages")

@@ -145,7 +145,7 @@ def _described(built: Any, endpoint: Endpoint) -> str:
     """Say what a reader needs in order to build the same. Other settings are left out, since they may be secret."""
     thing = built.func if isinstance(built, partial) else built
     name = public_name(thing if isroutine(thing) else type(thing))
-    what = f"The function is {name}" if isroutine(thing) else f"Each call is made on a {name}"
+    what = f"The function is {name}" if isroutine(thing) else f"`model` is a {name}"
     lines = [f"# {what}, for the model {endpoint.model!r}."]
     for keyword, value in built.keywords.items() if isinstance(built, partial) else ():
         if isinstance(value, str) and (value.endswith(endpoint.model) or value.startswith(endpoint.base_url)):

@@ -102,6 +102,7 @@ def _numbered(calls: Sequence[GatewayCall], redactor: Redactor, describe: Callab
 def _library_call(writer: SourceWriter, call: GatewayCall) -> str:
     if hasattr(call.library, "source"):
         return str(call.library.source)
+    writer.imports.update(call.library.imports)
     return ".".join(writer.call(function, arguments) for function, arguments in call.library.steps)
 
 

@@ -16,6 +16,7 @@ from swarm_tck.profiles.base import Profile
 from swarm_tck.profiles.rules.support import media_of
 from swarm_tck.server.script import output_tool
 
+_SENT_ANYWAY = "no error, but a request in which it is kept, changed or left out"
 _PLAIN = ("max_tokens", "temperature", "top_p", "stop", "seed")
 _CHOICES = ("tool_choice", "parallel_tool_calls")
 # To send one of these is the same as to say nothing.
@@ -45,7 +46,7 @@ def check_refusal(pair: RunPair, place: Place, call: GatewayCall) -> Check | Non
         return place.passed(kind)
     taker = f"{pair.profile.model} on {pair.profile.name}" if refusal.models else pair.profile.name
     expected = f"an error before any request, since {taker} can't take {refusal.text}"
-    return place.failed(kind, "", expected, "a request" if sent else "a reply", detail=refusal.text)
+    return place.failed(kind, "", expected, _SENT_ANYWAY if sent else "a reply", detail=refusal.text)
 
 
 def check_unsent(pair: RunPair, place: Place, call: GatewayCall) -> Check | None:

@@ -187,6 +187,7 @@ class SubjectReport(_Model):
     dialect: str
     provider: str = ""
     """The profile that it was held to."""
+    model: str = ""
     kind: str
     note: str = ""
     """How this kind of subject is judged."""

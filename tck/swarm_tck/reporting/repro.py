@@ -10,6 +10,7 @@ from swarm_tck.judge.wording import HIDDEN_API_KEY
 from swarm_tck.model.http import HttpRequest, HttpResponse
 from swarm_tck.model.report import Finding, Report, SubjectReport, Traffic
 from swarm_tck.reporting.render.pages import render_repro
+from swarm_tck.server import model_lookups
 
 EXAMPLE_KEY = "sk-example-0123456789abcdefghijklmnopqrstuv"
 
@@ -18,16 +19,17 @@ def write(report: Report, name: str, folder: Path) -> list[Path]:
     subject, finding = _named(report, name)
     if folder.exists() and any(folder.iterdir()):
         raise KitError(f"{folder} is not empty. Name a new folder")
+    traffic = finding.example.traffic
     texts = {"README.md": render_repro(report, subject, finding, EXAMPLE_KEY)}
-    if traffic := finding.example.traffic:
+    if traffic or finding.example.given:  # A library may look its model up even for a call that it never sends.
         texts["server.py"] = (package_files("swarm_tck.reporting") / "repro_server.py").read_text("utf-8")
-        responses = json.dumps([each.model_dump(exclude={"request"}) for each in traffic], indent=1)
-        # Some providers repeat the key in an error, and the reader must be able to see it come through.
-        texts["responses.json"] = responses.replace(HIDDEN_API_KEY, EXAMPLE_KEY)
+        texts["responses.json"] = json.dumps([each.model_dump(exclude={"request"}) for each in traffic], indent=1)
+        texts["lookups.json"] = json.dumps(model_lookups.bodies(subject.dialect, subject.model), indent=1)
+    if traffic:
         files.write(folder / "cassette.yaml", map(_interaction, traffic), "scripted")
     folder.mkdir(parents=True, exist_ok=True)
     for file_name, text in texts.items():
-        (folder / file_name).write_text(text, encoding="utf-8", newline="\n")
+        (folder / file_name).write_text(_with_example_key(text), encoding="utf-8", newline="\n")
     return sorted(folder.iterdir())
 
 
@@ -45,4 +47,10 @@ def _named(report: Report, name: str) -> tuple[SubjectReport, Finding]:
 def _interaction(traffic: Traffic) -> files.Interaction:
     headers = {"content-type": "application/json"}
     request = HttpRequest(traffic.method, traffic.target, traffic.request.encode(), headers)
-    return files.Interaction(request, HttpResponse(traffic.status, traffic.response_bytes, traffic.headers))
+    body = traffic.model_copy(update={"response": _with_example_key(traffic.response)}).response_bytes
+    return files.Interaction(request, HttpResponse(traffic.status, body, traffic.headers))
+
+
+def _with_example_key(text: str) -> str:
+    """Some providers repeat the key in an error, and the reader must be able to see it come through."""
+    return text.replace(HIDDEN_API_KEY, EXAMPLE_KEY)

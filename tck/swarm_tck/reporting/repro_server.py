@@ -9,6 +9,7 @@ from itertools import accumulate, cycle, pairwise
 from pathlib import Path
 from time import sleep
 from typing import Any, ClassVar
+from urllib.parse import unquote, urlsplit
 
 PAUSE_SECONDS = 0.002  # Without a pause, the client could read several pieces as one.
 
@@ -17,11 +18,37 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     responses_left: ClassVar["cycle[dict[str, Any]]"]
+    lookups: ClassVar[dict[str, object]]
+    """What a library is told when it looks its model up, by the end of the path."""
+
+    def do_GET(self) -> None:
+        if not self.answer_a_lookup():
+            self.send_error(404)
 
     def do_POST(self) -> None:
         request = self.rfile.read(int(self.headers.get("content-length", 0)))
+        if self.answer_a_lookup():
+            return
         print(f"POST {self.path}\n{request.decode(errors='replace')!a}", flush=True)
-        response = next(self.responses_left)
+        if response := next(self.responses_left, None):
+            self.play(response)
+        else:
+            self.send_error(400, "The library sent no request when this fault was seen")
+
+    def answer_a_lookup(self) -> bool:
+        path = unquote(urlsplit(self.path).path).rstrip("/")
+        for ending, body in self.lookups.items():
+            if path.endswith(ending):
+                content = json.dumps(body).encode()
+                self.send_response(200)
+                self.send_header("content-type", "application/json")
+                self.send_header("content-length", str(len(content)))
+                self.end_headers()
+                self.wfile.write(content)
+                return True
+        return False
+
+    def play(self, response: dict[str, Any]) -> None:
         pieces = pieces_of(response)
         if response["ending"] == "stalled" and not pieces:
             self.wait_for_the_client()
@@ -59,6 +86,7 @@ def pieces_of(response: dict[str, Any]) -> list[bytes]:
 
 if __name__ == "__main__":
     Handler.responses_left = cycle(json.loads(Path(__file__).with_name("responses.json").read_bytes()))
+    Handler.lookups = json.loads(Path(__file__).with_name("lookups.json").read_bytes())
     with ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1]) if sys.argv[1:] else 0), Handler) as server:
         print(f"http://127.0.0.1:{server.server_port}", flush=True)
         server.serve_forever()

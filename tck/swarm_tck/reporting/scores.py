@@ -53,6 +53,7 @@ def subject_report(suite: Suite, results: Mapping[str, CaseResult], unsupported:
         name=suite.subject.name,
         dialect=suite.subject.dialect,
         provider=suite.profile.name,
+        model=suite.profile.model,
         kind=suite.subject.kind,
         note=suite.note,
         conformant=is_sound if unrun.keys() <= results.keys() else None,

@@ -115,7 +115,7 @@ class MockProvider:
 
     def __call__(self, http: HttpRequest) -> Transmission:
         if not self.profile.serves(http):
-            response = model_lookups.answer(self.profile, http) or self._not_found(http)
+            response = model_lookups.answer(self._dialect.name, self.profile.model, http) or self._not_found(http)
             return Transmission(response.status, response.headers, [response.body])
         try:
             received = self._read(http)

@@ -91,6 +91,9 @@ class ChatFunctionBridge(Bridge):
             written["content"] = message.text
         return written
 
+    def _steps(self, function: str, arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+        return [(function, arguments)]
+
     def _complete(self, arguments: dict[str, Any]) -> Any:
         return self._whole(self._call(arguments))
 

@@ -78,7 +78,8 @@ class LangChainBridge(Bridge):
         fields, tools = arguments["fields of the model"], arguments["arguments of bind_tools"]
         steps = [("model_copy", {"update": fields})] if fields else []
         steps += [("bind_tools", tools)] if tools else []
-        return [*steps, (function, {"input": arguments["input"], **arguments["keywords"]})]
+        steps.append((function, {"input": arguments["input"], **arguments["keywords"]}))
+        return [*super()._steps(*steps[0]), *steps[1:]]
 
     def _bound(self, arguments: dict[str, Any]) -> Any:
         model = with_fields(self._model, arguments["fields of the model"])

@@ -24,6 +24,7 @@ from swarm_runtime.features import MEDIA_FEATURES
 class PydanticAIBridge(Bridge):
     features = frozenset({*MEDIA_FEATURES, *SETTING_NAMES, "output_schema"})
     data_key = DATA_KEY
+    imports = ("from pydantic_ai import direct",)
 
     def __init__(self, model: Model) -> None:
         super().__init__(acomplete="direct.model_request", astream="direct.model_request_stream")

@@ -84,7 +84,7 @@ def _request_text(traffic: Traffic) -> str:
 
 def _response_text(traffic: Traffic) -> str:
     head = [f"HTTP {traffic.status}", *(f"{name}: {value}" for name, value in traffic.headers.items())]
-    return _visible("\n".join([*head, "", traffic.response, _ENDINGS[traffic.ending]]))
+    return _visible("\n".join([*head, "", traffic.response or "(The body is empty.)", _ENDINGS[traffic.ending]]))
 
 
 def _visible(text: str) -> str:
