@@ -1,14 +1,17 @@
 """Forms that released adapters send and providers take, each beside the nearest form that is a fault."""
 
 from base64 import b64encode
+from contextlib import closing
 
 import featured
 import plain
 import pytest
 from harness import report_on, violations
-from plain import CHAT, GEMINI, OLLAMA, objects
+from plain import BEDROCK, CHAT, GEMINI, OLLAMA, objects
 
 from swarm_runtime import Text
+from swarm_tck.suites import suite_for
+from swarm_tck.suites.base import Settings
 
 
 def broken_by(subject, *cases):
@@ -64,3 +67,15 @@ def test_a_result_may_be_split_into_messages_only_where_it_is_the_only_one(case,
 
     subject = featured.subject_of(featured.changed(body=split))(OLLAMA)
     assert (broken_by(subject, case) == set()) == is_right
+
+
+def test_a_placeholder_tool_may_be_barred_after_a_call_that_barred_all_tools():
+    def bar(self, body):
+        if "toolConfig" in body and not self.asked.tools:
+            body["additionalModelRequestFields"] = {"tool_choice": {"type": "none"}}
+
+    subject = featured.subject_of(featured.changed(body=bar))(BEDROCK)
+    with closing(suite_for(subject, Settings())) as suite:
+        cases = {case.id: case for case in suite.cases}
+        results = [suite.run(cases[name]) for name in ("option/choice-none", "route/handoff-to-no-tools")]
+    assert [result.verdict for result in results] == ["pass", "pass"]

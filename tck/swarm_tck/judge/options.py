@@ -75,6 +75,8 @@ def check(pair: RunPair, place: Place, at: int, request: WireRequest) -> Iterato
     sent = _settings(pair.profile, request)
     if output_tool(pair.trace.scenario, request) and not options.forces_a_call:
         sent["tool_choice"] = []  # It serves the output tool, and is judged with that.
+    if not pair.run.calls[at].request.tools and request.tool_choice == "none":
+        sent["tool_choice"] = []  # It keeps the model from calling a placeholder.
     earlier = [*facts.earlier_options, *(call.request.options for call in _earlier_calls(pair, at))]
     for name, values in sent.items():
         if (wanted := getattr(options, name)) is not None:

@@ -172,7 +172,9 @@ def _is_a_generated_form(symptom: _Symptom, group: list[_Symptom]) -> bool:
         return any(other.head == MISREAD or other.errors & symptom.errors for other in group)
     if symptom.head == Kind.RAISED:
         return any(other.head == MISREAD and other.errors & symptom.errors for other in group)
-    return symptom.head != REFUSED and any(other.head == symptom.head for other in group)
+    if symptom.part == "course":
+        return any(other.head == symptom.head for other in group)
+    return symptom.head != REFUSED and any(other.part == symptom.part for other in group)
 
 
 def _is_alike(symptom: _Symptom, group: list[_Symptom]) -> bool:
