@@ -140,3 +140,11 @@ def test_a_completed_call_goes_back_broken(provider):
     list(model.stream(after(reply)))
     assert reply.tool_calls[0]["args"] == {"query": "order 1"}
     assert provider.requests[1]["input"][1]["arguments"] == BROKEN
+
+
+def test_several_text_parts_in_one_chunk_are_reordered(provider):
+    def delta(*texts):
+        return {"role": "assistant", "content": [{"type": "text", "text": text} for text in texts]}
+
+    provider.answer(*stream_of("mistral", replies.chat_events(delta("one ", "two "), delta("three "))))
+    assert joined(chat_model("mistral", provider)).text == "one three two "

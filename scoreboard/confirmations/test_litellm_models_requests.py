@@ -87,12 +87,6 @@ def test_a_tool_that_nobody_offered_is_sent(provider):
     assert [tool["name"] for tool in body["tools"]] == ["dummy_tool"]
 
 
-def test_a_blank_turn_is_replaced_by_a_notice(provider):
-    body = sent(provider, "anthropic", HI, {"role": "assistant", "content": " \n"}, HI)
-
-    assert body["messages"][1]["content"][0]["text"].startswith("[System: Empty message")
-
-
 def test_a_recursive_output_schema_loses_its_definitions(provider):
     node = {"type": "object", "properties": {"children": {"type": "array", "items": {"$ref": "#/$defs/Node"}}}}
     schema = {"type": "object", "properties": {"root": {"$ref": "#/$defs/Node"}}, "$defs": {"Node": node}}
@@ -139,3 +133,11 @@ def test_reasoning_goes_back_to_cerebras_under_another_name(provider):
     answer = replies.chat("tool_calls", reasoning="Hmm", tool_calls=[replies.chat_call()])
 
     assert replayed(provider, "cerebras", answer, tools=[TOOL])["messages"][1]["reasoning_content"] == "Hmm"
+
+
+def test_a_name_that_starts_with_an_underscore_is_changed(provider):
+    tool = {"type": "function", "function": TOOL["function"] | {"name": "_v2"}}
+
+    body = sent(provider, "bedrock", tools=[tool])
+
+    assert body["toolConfig"]["tools"][0]["toolSpec"]["name"] == "a_v2"

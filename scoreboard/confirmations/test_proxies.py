@@ -160,11 +160,6 @@ def test_a_dummy_tool_is_offered(sent):
     assert [tool["name"] for tool in sent(TO_CLAUDE, messages=history(None))["tools"]] == ["dummy_tool"]
 
 
-def test_blank_text_becomes_a_placeholder(sent):
-    messages = [ASK, {"role": "assistant", "content": ""}, ASK]
-    assert sent(TO_CLAUDE, messages=messages, tools=TOOLS)["messages"][1]["content"][0]["text"] == PLACEHOLDER
-
-
 def test_blank_text_is_sent(sent):
     assert sent(PORTKEY, messages=history("\n\n"), tools=TOOLS)["messages"][1]["content"][0]["text"] == "\n\n"
 

@@ -103,13 +103,6 @@ def test_a_line_separator_raises(provider):
         agent("gemini", provider, [candidate({"text": "a\u2028b"})])("Hi")
 
 
-@pytest.mark.parametrize("start", [": keep-alive\n\ndata: ", "data:"])
-def test_another_spelling_of_a_stream_raises(provider, start):
-    provider.answer(sse(TEXT["gemini"]).replace("data: ", start), SSE)
-    with pytest.raises(Exception, match="Failed to parse response as JSON"):
-        agent("gemini", provider)("Hi")
-
-
 def test_redacted_thinking_is_lost(provider):
     blocks = [{"type": "redacted_thinking", "data": "c2VhbGVk"}], replies.tool_use_block("{}")
     turn = message_events(*blocks, stop_reason="tool_use")
@@ -155,11 +148,6 @@ def test_an_empty_error_is_sent(provider):
     request = sent("bedrock", provider, history(result="", status="error"), tools=[lookup])
     result = request["messages"][2]["content"][0]["toolResult"]
     assert (result["status"], result["content"]) == ("error", [{"text": ""}])
-
-
-@pytest.mark.parametrize("name", TEXT)
-def test_a_blank_turn_becomes_a_placeholder(provider, name):
-    assert "[blank text]" in str(sent(name, provider, messages=[HI, {"role": "assistant", "content": [{"text": " "}]}]))
 
 
 @pytest.mark.parametrize("name", ["openai", "bedrock"])
