@@ -46,6 +46,7 @@ def test_a_bridge_repairs_nothing_and_a_finding_shows_the_librarys_own_call():
     assert (cut.requirements[0], leak.requirements[0]) == ("STREAM-04", "SECRET-08")
     assert "Completions.create, for the model 'gpt-4.1-mini'" in cut.example.library_call
     assert "create(\n    model='gpt-4.1-mini',\n    messages=[" in cut.example.library_call
+    assert "stream=True" in cut.example.library_call
     assert "ChatCompletionChunk(" in cut.example.library_result
     assert "sk-swarmtck" not in report.model_dump_json()
 

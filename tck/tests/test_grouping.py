@@ -4,6 +4,7 @@ from swarm_tck.judge.kinds import Kind
 from swarm_tck.judge.symptoms import MISREAD, QUIRK, REFUSED
 from swarm_tck.model.report import CaseResult, Violation
 from swarm_tck.reporting.grouping import groups_in
+from swarm_tck.reporting.titles import title_of
 
 STOP = ("WIRE-07", str(Kind.STOP))
 SCHEMA = ("TOOL-06", f"{Kind.TOOL_DEFINITION}: properties")
@@ -46,3 +47,8 @@ def test_a_reworded_description_does_not_hide_a_refused_schema():
     refused = violation("WIRE-02", f"{REFUSED}: `parameters` has no `additionalProperties`")
     both = {f"case_{number}": [reworded, refused] for number in range(20)}
     assert groups(alone=[reworded], **both) == [[reworded.symptom], [refused.symptom]]
+
+
+def test_a_title_names_the_class_of_an_error_without_a_part_of_its_message():
+    raised = violation("TOOL-01", f"{Kind.RAISED}: ParamValidationError Parameter validation failed Invalid")
+    assert title_of(raised) == "A good reply gives an error: ParamValidationError"

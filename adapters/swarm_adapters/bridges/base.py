@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import AsyncGenerator, Callable, Collection, Generator, Iterable, Iterator
+from collections.abc import AsyncGenerator, Callable, Collection, Generator, Iterable, Iterator, Mapping
 from contextlib import aclosing, closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
@@ -33,13 +33,14 @@ class LibraryCall:
     result: Any = None
 
 
-class _ModelName:
+class Variable:
+    """Among the arguments of a step, it stands for a value that the reader of a finding must supply."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
     def __repr__(self) -> str:
-        return "model"
-
-
-MODEL = _ModelName()
-"""It stands for the library's model object among the arguments of a step."""
+        return self._name
 
 
 class Bridge(ABC):
@@ -51,6 +52,8 @@ class Bridge(ABC):
     """The key of `provider_data` under which it keeps what must outlast the process, if it keeps any."""
     imports: Collection[str] = ()
     """The lines that import the library's functions, where those are not methods of the model."""
+    streaming_arguments: Mapping[str, Any] = {}
+    """What makes a call stream, where one function of the library serves both ways."""
     observer: Callable[[LibraryCall], object] | None = None
     """The kit sets this, and is told of each call as it starts."""
     build_again: Callable[[], Any] | None = None
@@ -111,7 +114,7 @@ class Bridge(ABC):
     def _steps(self, function: str, arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
         """Give the call as its user would write it."""
         if self.imports:
-            return [(function, {"model": MODEL, **arguments})]
+            return [(function, {"model": Variable("model"), **arguments})]
         return [(f"model.{function}", arguments)]
 
     def _complete(self, arguments: dict[str, Any]) -> Any:
@@ -152,6 +155,8 @@ class Bridge(ABC):
         arguments = self._write(without_unusable(request))
         # Some libraries take messages out of the list that they are given.
         as_given = {name: list(value) if isinstance(value, list) else value for name, value in arguments.items()}
+        if way.endswith("stream"):
+            as_given |= self.streaming_arguments
         call = LibraryCall(self._steps(self._functions[way], as_given), self.imports)
         if self.observer:
             self.observer(call)

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from haystack import dataclasses as hay
 from haystack.tools.tool import Tool
 
-from swarm_adapters.bridges.base import Bridge, BridgeReply
+from swarm_adapters.bridges.base import Bridge, BridgeReply, Variable
 from swarm_adapters.bridges.shared import stop_of, usage_of
 from swarm_adapters.media import file_name
 from swarm_runtime import AssistantMessage, ModelRequest, Part, Reasoning, Text, ToolCall, Usage
@@ -21,6 +21,7 @@ class HaystackBridge(Bridge):
     """Haystack streams to a callback, which only an async caller can stop, so only that way streams."""
 
     lacks = frozenset({"timeout", "usage-details"})
+    streaming_arguments = {"streaming_callback": Variable("any_async_callback")}
 
     def __init__(self, generator: Any) -> None:
         asynchronous = {"acomplete": "run_async", "astream": "run_async"} if hasattr(generator, "run_async") else {}

@@ -2,6 +2,7 @@
 
 import json
 import string
+from collections import Counter
 from collections.abc import Iterator
 
 from swarm_runtime import Media
@@ -87,9 +88,13 @@ def _reply(reply: Reply) -> Iterator[str]:
 def _run(run: Run) -> Iterator[str]:
     for name, value in run.options.given().items():
         yield "an output schema" if name == "output_schema" else f"{name}={value!r}"
-    yield from (f"{_media(each)} in the prompt" for each in run.attachments if isinstance(each, Media))
+    for name, count in Counter(_media(each) for each in run.attachments if isinstance(each, Media)).items():
+        yield f"{name} in the prompt" if count == 1 else f"{name} {count} times in the prompt"
     yield from ["a cancel"] * run.cancel
-    yield from ["an earlier conversation"] * bool(run.history or run.resume)
+    if any(message.role == "tool" for message in run.history):
+        yield "an earlier conversation that has a call"
+    elif run.history or run.resume:
+        yield "an earlier conversation"
 
 
 def _media(media: Media) -> str:

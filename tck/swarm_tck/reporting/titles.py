@@ -1,5 +1,6 @@
 """Words a finding's title, and chooses its hint."""
 
+import re
 from collections.abc import Sequence
 
 from swarm_tck.judge.kinds import Kind, When
@@ -7,6 +8,7 @@ from swarm_tck.judge.symptoms import MISREAD, QUIRK, REFUSED
 from swarm_tck.model.report import Violation
 from swarm_tck.spec import REQUIREMENTS
 
+_ERROR_CLASS = re.compile(r"\b\w+(Error|Exception)\b")
 _PLAINER = {
     " is changed: it is": " is",
     " is changed: its words differ": " is changed",
@@ -42,6 +44,8 @@ def title_of(violation: Violation) -> str:
     head, _, detail = title.partition(": ")
     if head == Kind.SCHEMA_BESIDE_TOOLS:
         title = head  # The rule that follows says the same.
+    elif error := _ERROR_CLASS.search(detail):
+        title = f"{head}: {detail[: error.end()]}"  # The words that follow are only the start of its message.
     elif detail in list(When):
         title = f"{head} when {detail}"
     return title[0].upper() + title[1:]

@@ -45,9 +45,9 @@ class ChatFunctionBridge(Bridge):
         self.features |= {option for option, name in _ARGUMENTS.items() if self._takes(name)}
         # A function that only passes its keywords on may hand these two to a provider that doesn't know them.
         self.lacks = {"error-results"} if "timeout" in self._parameters else {"error-results", "timeout"}
-        self._streamed: dict[str, Any] = {"stream": True}
+        self.streaming_arguments = {"stream": True}
         if "stream_options" in self._parameters:
-            self._streamed["stream_options"] = {"include_usage": True}
+            self.streaming_arguments = {"stream": True, "stream_options": {"include_usage": True}}
 
     @classmethod
     def of(cls, built: Any, model: str) -> Bridge:
@@ -103,7 +103,7 @@ class ChatFunctionBridge(Bridge):
 
     def _stream(self, arguments: dict[str, Any]) -> Generator[Any, None, None]:
         completion = self._completion()
-        with closed_after(self._call(arguments | self._streamed)) as stream:
+        with closed_after(self._call(arguments | self.streaming_arguments)) as stream:
             for chunk in stream:
                 yield completion.take(chunk, "delta")
         completion.end(stream)
@@ -112,7 +112,7 @@ class ChatFunctionBridge(Bridge):
     async def _astream(self, arguments: dict[str, Any]) -> AsyncGenerator[Any, None]:
         assert self._async
         completion = self._completion()
-        async with aclosed_after(await self._async(**arguments | self._streamed)) as stream:
+        async with aclosed_after(await self._async(**arguments | self.streaming_arguments)) as stream:
             async for chunk in stream:
                 yield completion.take(chunk, "delta")
         completion.end(stream)
