@@ -52,3 +52,11 @@ def test_a_reworded_description_does_not_hide_a_refused_schema():
 def test_a_title_names_the_class_of_an_error_without_a_part_of_its_message():
     raised = violation("TOOL-01", f"{Kind.RAISED}: ParamValidationError Parameter validation failed Invalid")
     assert title_of(raised) == "A good reply gives an error: ParamValidationError"
+
+
+def test_a_job_runner_that_runs_nothing_is_one_finding():
+    def stuck(requirement, **more):
+        return [violation(requirement, f"{requirement} is broken", **{"where": "after a wait", "seen": "fewer"} | more)]
+
+    found = groups(one=stuck("JOB-01"), two=stuck("JOB-02"), other=stuck("JOB-06", where="the tools", seen="lookup"))
+    assert found == [["JOB-01 is broken", "JOB-02 is broken"], ["JOB-06 is broken"]]

@@ -62,9 +62,11 @@ _BUILT_ON = {
     "FANOUT-04": ("FANOUT-03", "FANOUT-06"),
     "FANOUT-05": ("FANOUT-03", "FANOUT-04", "FANOUT-06"),
     **dict.fromkeys(("JOB-07", "JOB-11"), ("JOB-08",)),
+    "FANOUT-16": ("FANOUT-07",),
     "JOB-09": ("JOB-03",),
     "JOB-12": ("JOB-01", "JOB-05"),
     "JOB-13": ("JOB-03", "JOB-04"),
+    "JOB-15": ("JOB-07",),
 }
 _RARE, _USUAL = 0.03, 0.25
 _MANY = 3
@@ -80,6 +82,8 @@ class _Symptom:
     """By case, where it first shows."""
     causes: set[str] = field(default_factory=set)
     expected: set[str] = field(default_factory=set)
+    observed: set[tuple[str, str]] = field(default_factory=set)
+    """Each place, with what was seen there."""
     errors: set[str] = field(default_factory=set)
     """The classes of the exceptions that were seen."""
     scenarios: set[str] = field(default_factory=set)
@@ -131,6 +135,7 @@ def groups_in(cases: Sequence[CaseResult]) -> list[list[str]]:
                 symptom.turns[case.id] = run, float("inf") if request is None else request
                 symptom.causes.add(violation.requirement)
                 symptom.expected.add(violation.expected)
+                symptom.observed.add((violation.where, violation.seen))
                 symptom.errors |= set(_ERROR_CLASS.findall(violation.seen)) - {"GatewayError"}
     judged = sum(case.verdict not in ("not-run", "unsupported") for case in cases)
     groups: list[list[_Symptom]] = []
@@ -166,15 +171,17 @@ def _depth(requirement: str) -> int:
 
 def _is_a_generated_form(symptom: _Symptom, group: list[_Symptom]) -> bool:
     """A generated scenario mixes many inputs, so a defect may look different there than in the case written for it."""
-    if not symptom.is_only_generated:
+    if not symptom.is_only_generated or symptom.head == REFUSED:  # Each rule of a provider is a matter of its own.
         return False
     if symptom.head == Kind.ONLY_INTERLEAVED:  # The same scenario may also split its bytes.
         return any(other.head == MISREAD or other.errors & symptom.errors for other in group)
     if symptom.head == Kind.RAISED:
         return any(other.head == MISREAD and other.errors & symptom.errors for other in group)
+    if any(symptom.causes <= other.causes for other in group):
+        return True
     if symptom.part == "course":
         return any(other.head == symptom.head for other in group)
-    return symptom.head != REFUSED and any(other.part == symptom.part for other in group)
+    return any(other.part == symptom.part for other in group)
 
 
 def _is_alike(symptom: _Symptom, group: list[_Symptom]) -> bool:
@@ -246,6 +253,8 @@ def _is_an_effect(symptom: _Symptom, group: list[_Symptom]) -> bool:
     if main.head == Kind.RAISED and symptom.errors and symptom.errors <= main.errors:
         return symptom.head in (Kind.RAISED, Kind.ERROR_MESSAGE)
     if main.head.endswith(_BROKEN):
+        if symptom.observed == main.observed:  # A subject that can't run at all fails each case in the same way.
+            return True
         return main.causes <= {each for cause in symptom.causes for each in _BUILT_ON.get(cause, ())}
     if "LIFE-07" in main.causes:  # What one run leaves behind can go wrong in any way in the next.
         return all(run > 0 for run, _ in symptom.turns.values())
@@ -279,7 +288,7 @@ def _same_field(first: _Symptom, second: _Symptom) -> bool:
 
 def _is_vaguer(symptom: _Symptom, group: list[_Symptom]) -> bool:
     if symptom.detail == When.PARENT_WENT_ON and len(symptom.turns) == 1:
-        return symptom.head == group[0].head  # One kind of failure ends wrongly, also in a delegate.
+        return group[0].part == "course"  # What goes wrong in any agent also does in a delegate.
     if symptom.part in ("course", "failures", "secrets"):
         shared = [
             case for case in symptom.turns if any(case in other.turns for other in group if other.part == symptom.part)

@@ -104,7 +104,7 @@ def sends_a_list_as_a_json_result(body):
 def drops_the_type_of_a_schema(body):
     for schema in _having(body, "properties"):
         if not schema["properties"]:
-            del schema["type"]
+            schema.pop("type", None)
 
 
 @wrong("body", "WIRE-02", GEMINI)

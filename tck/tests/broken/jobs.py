@@ -38,7 +38,7 @@ def around_models(runner, call):
     """Make each model call through `call(model, request)`."""
 
     def wrapped(model):
-        return SimpleNamespace(acomplete=lambda request: call(model, request))
+        return SimpleNamespace(acomplete=lambda request: call(model, request), model_name=model.model_name)
 
     for name, mode in runner.jobs._modes.items():
         runner.jobs._modes[name] = replace(mode, models=[wrapped(model) for model in mode.models])
@@ -175,8 +175,8 @@ def retries_sooner_than_it_was_asked_to(runner):
 def hands_an_error_on_as_a_result(runner):
     answer = runner.jobs._answer
 
-    async def swallowing(agent, job):
-        return str((await asyncio.gather(answer(agent, job), return_exceptions=True))[0])
+    async def swallowing(*arguments):
+        return str((await asyncio.gather(answer(*arguments), return_exceptions=True))[0])
 
     runner.jobs._answer = swallowing
 

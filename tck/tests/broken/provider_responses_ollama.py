@@ -63,5 +63,5 @@ def names_no_api_version_at_azure(call):
 
 @_shown_in("stream/spelling-1", "STREAM-03", OLLAMA, "ollama", "data", also="WIRE-03")
 def takes_a_line_for_thinking_or_for_text(data):
-    if not data["done"] and data["message"].get("thinking"):
+    if data.get("done") is False and data["message"].get("thinking"):
         data["message"]["content"] = ""

@@ -190,6 +190,7 @@ class AsksOnceMoreAfterTheEnd(Toy):
             # On a busy machine, a fixed delay could end before the run does.
             while not progress.is_over:
                 time.sleep(0.001)
+            time.sleep(0.02)
             with suppress(GatewayError):
                 self.swarm.gateway.complete(request)
 

@@ -103,7 +103,7 @@ class ChatFunctionBridge(Bridge):
 
     def _stream(self, arguments: dict[str, Any]) -> Generator[Any, None, None]:
         completion = self._completion()
-        with closed_after(self._call(arguments | self.streaming_arguments)) as stream:
+        with closed_after(self._call(arguments | dict(self.streaming_arguments))) as stream:
             for chunk in stream:
                 yield completion.take(chunk, "delta")
         completion.end(stream)
@@ -112,7 +112,7 @@ class ChatFunctionBridge(Bridge):
     async def _astream(self, arguments: dict[str, Any]) -> AsyncGenerator[Any, None]:
         assert self._async
         completion = self._completion()
-        async with aclosed_after(await self._async(**arguments | self.streaming_arguments)) as stream:
+        async with aclosed_after(await self._async(**arguments | dict(self.streaming_arguments))) as stream:
             async for chunk in stream:
                 yield completion.take(chunk, "delta")
         completion.end(stream)
