@@ -60,3 +60,10 @@ def test_a_job_runner_that_runs_nothing_is_one_finding():
 
     found = groups(one=stuck("JOB-01"), two=stuck("JOB-02"), other=stuck("JOB-06", where="the tools", seen="lookup"))
     assert found == [["JOB-01 is broken", "JOB-02 is broken"], ["JOB-06 is broken"]]
+
+
+def test_two_common_symptoms_that_meet_in_one_case_are_two_defects():
+    unpaired, missing = violation("TOOL-02", str(Kind.RESULT_PAIRING)), violation("WIRE-03", str(Kind.MESSAGE))
+    batches = {f"batch_{number}": [unpaired] for number in range(30)}
+    histories = {f"history_{number}": [missing] for number in range(20)}
+    assert groups(both=[unpaired, missing], **batches, **histories) == [[unpaired.symptom], [missing.symptom]]

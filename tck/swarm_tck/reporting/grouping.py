@@ -68,7 +68,7 @@ _BUILT_ON = {
     "JOB-13": ("JOB-03", "JOB-04"),
     "JOB-15": ("JOB-07",),
 }
-_RARE, _USUAL = 0.03, 0.25
+_RARE, _SELDOM, _USUAL = 0.03, 0.1, 0.25
 _MANY = 3
 _ERROR_CLASS = re.compile(r"\b[A-Z]\w+Error\b")
 
@@ -99,6 +99,10 @@ class _Symptom:
     @property
     def is_only_generated(self) -> bool:
         return self.turns.keys() == {"generated"}
+
+    @property
+    def is_only_in_later_runs(self) -> bool:
+        return all(run > 0 for run, _ in self.turns.values())
 
     @property
     def head(self) -> str:
@@ -226,7 +230,7 @@ def _follows(symptom: _Symptom, group: list[_Symptom]) -> bool:
 def _is_before(cause: _Symptom, effect: _Symptom, case: str) -> bool:
     if case not in cause.turns:
         return False
-    if case == "generated" and cause.is_rare and not cause.scenarios & effect.scenarios:
+    if case == "generated" and cause.is_rare and cause.part != "course" and not cause.scenarios & effect.scenarios:
         return False  # That one case is many scenarios, so two symptoms may well meet in it by chance.
     return (
         cause.is_rare
@@ -257,9 +261,9 @@ def _is_an_effect(symptom: _Symptom, group: list[_Symptom]) -> bool:
             return True
         return main.causes <= {each for cause in symptom.causes for each in _BUILT_ON.get(cause, ())}
     if "LIFE-07" in main.causes:  # What one run leaves behind can go wrong in any way in the next.
-        return all(run > 0 for run, _ in symptom.turns.values())
+        return symptom.is_only_in_later_runs
     if main.head == Kind.LATE:  # A request that comes late takes a reply that was meant for another.
-        return 2 * len(symptom.turns.keys() & main.turns.keys()) >= len(symptom.turns)
+        return symptom.is_only_in_later_runs or 2 * len(symptom.turns.keys() & main.turns.keys()) >= len(symptom.turns)
     if main.head == Kind.RETRIES:  # A stream that is sent again repeats its text.
         return symptom.part == "text" and symptom.turns.keys() <= main.turns.keys()
     if main.head == Kind.REASONING_AS_TEXT:
@@ -294,8 +298,11 @@ def _is_vaguer(symptom: _Symptom, group: list[_Symptom]) -> bool:
             case for case in symptom.turns if any(case in other.turns for other in group if other.part == symptom.part)
         ]
         return 2 * len(shared) >= len(symptom.turns)
-    # Two kinds of difference that are both common, and never meet, are two defects.
+    # Two kinds of difference that are both common, and seldom meet, are two defects.
     near = [other for other in group if other.part == symptom.part]
-    has_met = any(other.head == symptom.head or other.turns.keys() & symptom.turns.keys() for other in near)
+    has_met = any(
+        other.head == symptom.head or len(other.turns.keys() & symptom.turns.keys()) > _SELDOM * len(symptom.turns)
+        for other in near
+    )
     is_dwarfed = any(len(symptom.turns) <= _MANY < len(other.turns) for other in near)
     return symptom.is_vague and (has_met or is_dwarfed)
