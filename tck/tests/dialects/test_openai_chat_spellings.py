@@ -48,7 +48,7 @@ def test_each_form_of_error_is_read_as_one(quirk):
     [
         ([{"text": "Hm.", "signature": "c2lnbmVk+/8="}], ""),
         ([{"text": "H"}, {"text": "m."}, {"signature": "c2lnbmVk+/8="}], ""),
-        ([{"text": "Hm."}], "`reasoning_details` is changed"),
+        ([{"text": "Hm."}], "`signature` in `reasoning_details` is missing"),
         (None, "`reasoning_details` is missing"),
     ],
 )
