@@ -2,16 +2,27 @@ import json
 from dataclasses import replace
 
 import pytest
-from harness import bundled, ids_with, in_two_ways, needs_redis, report_on, violations
+from harness import bundled, ids_with, in_two_ways, needs_redis, report_on, sampled, violations
 
 from swarm_runtime.gateway import GATEWAY_METHODS
 from swarm_tck.cases.generation import Depth
 from swarm_tck.dialects import NAMES
 from swarm_tck.profiles import OWN_VENDORS, profiles_on
 
+# CI also judges these through the plugin.
+JUDGED_ELSEWHERE = ("openai-chat", "anthropic-messages", "reference")
+OTHER_PROVIDERS = [(name, each.name) for name in NAMES for each in profiles_on(name) if each.name != OWN_VENDORS[name]]
+
 
 @pytest.mark.parametrize(
-    "name", [*NAMES, "reference", "reference-fanout", "reference-jobs", pytest.param("bullmq-jobs", marks=needs_redis)]
+    "name",
+    [
+        *(pytest.param(name, marks=pytest.mark.thorough) for name in JUDGED_ELSEWHERE),
+        *(name for name in NAMES if name not in JUDGED_ELSEWHERE),
+        "reference-fanout",
+        "reference-jobs",
+        pytest.param("bullmq-jobs", marks=needs_redis),
+    ],
 )
 def test_each_bundled_subject_is_conformant_and_meets_each_should(name):
     report = report_on(bundled(name))
@@ -21,10 +32,7 @@ def test_each_bundled_subject_is_conformant_and_meets_each_should(name):
     assert ids_with("not-run", report) == set()
 
 
-@pytest.mark.parametrize(
-    ("dialect", "provider"),
-    [(name, each.name) for name in NAMES for each in profiles_on(name) if each.name != OWN_VENDORS[name]],
-)
+@pytest.mark.parametrize(("dialect", "provider"), sampled(OTHER_PROVIDERS, 3, "-".join))
 @pytest.mark.parametrize(
     "ways", [("complete", "stream"), pytest.param(GATEWAY_METHODS, marks=pytest.mark.thorough)], ids=["sync", "all"]
 )

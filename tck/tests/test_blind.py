@@ -29,7 +29,7 @@ def test_a_reported_fault_is_found(entry):
     assert cause in (["error"] if result.verdict == "error" else [each.requirement for each in result.violations])
 
 
-@pytest.mark.parametrize("entry", sampled(blind.CORRECT, 8, named))
+@pytest.mark.parametrize("entry", sampled(blind.CORRECT, 12, named))
 def test_an_unusual_gateway_is_conformant(entry):
     report = report_on(entry.subject(entry.dialect), depth=Depth(0))
     assert report.conformant, "\n".join(violations(report))

@@ -8,9 +8,9 @@ from swarm_tck.cases.generation import Depth
 @pytest.mark.parametrize(
     ("variant", "dialect"),
     [
-        # The usual run has every other subject, in one dialect.
+        # The usual run has every third subject, in one dialect.
         pytest.param(
-            each, dialect, id=f"{each.name}-{dialect}", marks=[pytest.mark.thorough] if at or number % 2 else []
+            each, dialect, id=f"{each.name}-{dialect}", marks=[pytest.mark.thorough] if at or number % 3 else []
         )
         for number, each in enumerate(CATALOGUE)
         for at, dialect in enumerate(each.dialects)

@@ -86,7 +86,10 @@ def kit(pytester, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize(("subject", "requirement"), [("no_tools", "TOOL-01"), ("no_context", "SECRET-04")])
+@pytest.mark.parametrize(
+    ("subject", "requirement"),
+    [("no_tools", "TOOL-01"), pytest.param("no_context", "SECRET-04", marks=pytest.mark.thorough)],
+)
 def test_a_must_that_was_never_tested_fails_the_gate_unless_it_is_listed(kit, pytester, subject, requirement):
     options = ["--swarm-gate=safety", "--swarm-search=0", "--swarm-report=r.json"]
     result = kit(subject, *options)

@@ -45,7 +45,7 @@ def generated(subject, **settings):
     ("changes", "requirements"),
     [
         ({"send": strips_code_fences_from_results}, {"TOOL-03", "TOOL-05", "DELEG-03"}),
-        ({"receive": straightens_quotes}, {"ROUTE-01", "DELEG-03"}),
+        pytest.param({"receive": straightens_quotes}, {"ROUTE-01", "DELEG-03"}, marks=pytest.mark.thorough),
     ],
 )
 def test_a_fault_that_only_generation_finds_shrinks_and_replays(changes, requirements, tmp_path):
