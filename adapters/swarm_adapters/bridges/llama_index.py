@@ -26,7 +26,7 @@ from swarm_runtime import (
 )
 from swarm_runtime.messages import InputPart
 
-_BUILDING = Lock()
+_BUILDING = Lock()  # A constructor is patched while it runs, so only one thread may build at a time.
 
 
 class LlamaIndexBridge(Bridge):
@@ -93,7 +93,7 @@ class LlamaIndexBridge(Bridge):
     def _call(self, way: str, arguments: dict[str, Any]) -> Any:
         with _BUILDING:
             llm = self._with_settings(arguments["settings"])
-        return getattr(llm, self._functions[way])(**{k: v for k, v in arguments.items() if k != "settings"})
+        return getattr(llm, self._functions[way])(**_keywords(arguments))
 
     def _with_settings(self, settings: dict[str, Any]) -> FunctionCallingLLM:
         """Some LLMs read their settings only once, so `build` runs again, and the constructor also gets these."""
@@ -112,7 +112,7 @@ class LlamaIndexBridge(Bridge):
         return llm
 
     def _steps(self, function: str, arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-        keywords = {name: value for name, value in arguments.items() if name != "settings"}
+        keywords = _keywords(arguments)
         if arguments["settings"]:
             return [(type(self._llm).__name__, arguments["settings"]), (function, keywords)]
         return super()._steps(function, keywords)
@@ -148,6 +148,11 @@ class LlamaIndexBridge(Bridge):
         selections = self._llm.get_tool_calls_from_response(result, error_on_no_tool_call=False)
         parts += [ToolCall(each.tool_id, each.tool_name, json.dumps(each.tool_kwargs)) for each in selections]
         return BridgeReply(self._remember(result.message, parts), stop_of(None, parts))
+
+
+def _keywords(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Give the arguments of the call itself. The settings are for the constructor."""
+    return {name: value for name, value in arguments.items() if name != "settings"}
 
 
 def _tool(spec: ToolSpec) -> FunctionTool:

@@ -14,7 +14,7 @@ from swarm_tck.server.http import SERVER_THREAD
 
 _SPEED = 1000  # Pauses keep their order, so a long one that guards a call still outlasts the call.
 _SHORTEST_BACKOFF = 0.02  # A shorter pause is taken for polling, which would only spin if it were cut.
-_USUAL_PAUSES = 10
+_USUAL_PAUSES = 10  # A client that counts its retries seldom makes more.
 _ON_REAL_TIME = {*sys.stdlib_module_names, "swarm_runtime", "swarm_tck", "swarm_adapters"}
 
 
